@@ -1,0 +1,202 @@
+"""The four kernels on vectors that every course uses. Parameters have scikit-learn's names."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from svm_from_theory._arrays import ROUNDING, Matrix, Points, Vector, as_count, as_number
+from svm_from_theory.errors import InvalidInputError
+from svm_from_theory.kernels.base import Kernel, row_blocks, sums_to_zero
+
+
+@dataclass(frozen=True)
+class Linear(Kernel):
+    """k(x, z) = xᵀz: the feature map is the identity.
+
+    >>> Linear()([[1, 2]], [[3, 4]]).item()
+    11.0
+    """
+
+    def evaluate(self, X: Points, Z: Points) -> Matrix:
+        return X @ Z.T
+
+    def diagonal(self, X: Any) -> Vector:
+        return self._finite(squared_norms(self.prepare(X)))
+
+    @property
+    def is_proved(self) -> bool:
+        return True
+
+    def _shifted_gram(self, X: Points) -> Matrix:
+        return self(X - X.mean(axis=0))
+
+    def _weighted_sum(self, Z: Points, X: Points, coefficients: Vector) -> Vector:
+        return self._finite(Z @ linear_weights(X, coefficients)[0])
+
+    def _sum_rounding(self, Z: Points, X: Points, coefficients: Vector) -> Vector:
+        return np.abs(Z) @ linear_weights(X, coefficients)[1]
+
+
+def linear_weights(X: Matrix, coefficients: Vector) -> tuple[Vector, Vector]:
+    """w = Σcᵢxᵢ and its rounding error. When Σcᵢ = 0 a shift changes nothing, so X is centred first."""
+    if len(X) and sums_to_zero(coefficients):
+        X = X - X.mean(axis=0)
+    return X.T @ coefficients, ROUNDING * (np.abs(X).T @ np.abs(coefficients))
+
+
+def squared_norms(X: Matrix) -> Vector:
+    """‖xᵢ‖² for each row."""
+    return np.einsum("ij,ij->i", X, X)
+
+
+@dataclass(frozen=True)
+class Polynomial(Kernel):
+    """k(x, z) = (gamma·xᵀz + coef0)^degree. It is valid when coef0 ≥ 0.
+
+    >>> Polynomial(degree=2, coef0=1)([[1, 2]], [[3, 4]]).item()
+    144.0
+    """
+
+    degree: int = 3
+    gamma: float = 1.0
+    coef0: float = 0.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "degree", as_count(self.degree, "degree"))
+        object.__setattr__(self, "gamma", as_number(self.gamma, "gamma", above=0))
+        object.__setattr__(self, "coef0", as_number(self.coef0, "coef0"))
+
+    def evaluate(self, X: Points, Z: Points) -> Matrix:
+        return self._of_inner_products(X @ Z.T)
+
+    def diagonal(self, X: Any) -> Vector:
+        with np.errstate(over="ignore"):
+            return self._finite(self._of_inner_products(squared_norms(self.prepare(X))))
+
+    def _of_inner_products(self, products: Matrix) -> Matrix:
+        # Repeated squaring is several times faster than numpy's general power.
+        base = self.gamma * products + self.coef0
+        result = base.copy()
+        for bit in bin(self.degree)[3:]:
+            result *= result
+            if bit == "1":
+                result *= base
+        return result
+
+    @property
+    def is_proved(self) -> bool:
+        return self.coef0 >= 0
+
+
+@dataclass(frozen=True)
+class Sigmoid(Kernel):
+    """k(x, z) = tanh(gamma·xᵀz + coef0). Its Gram matrix is PSD only for some parameters and points."""
+
+    gamma: float = 1.0
+    coef0: float = 0.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "gamma", as_number(self.gamma, "gamma", above=0))
+        object.__setattr__(self, "coef0", as_number(self.coef0, "coef0"))
+
+    def evaluate(self, X: Points, Z: Points) -> Matrix:
+        return np.tanh(self.gamma * (X @ Z.T) + self.coef0)
+
+
+# Up to this many multiplications, distances come from differences, which lose no digits.
+_DIRECT_WORK = 1 << 18
+# ‖x‖² + ‖z‖² − 2xᵀz has an error of about eps·‖x‖². Past this gamma·‖x‖², differences are used instead.
+_FAR_EXPONENT = 64.0
+
+
+@dataclass(frozen=True, init=False)
+class Gaussian(Kernel):
+    """k(x, z) = exp(−gamma·d²) = exp(−d²/(2·sigma²)) = exp(−d²/width), where d = ‖x − z‖.
+
+    All three spellings are in print. Give exactly one:
+
+    >>> Gaussian(sigma=1) == Gaussian(gamma=0.5) == Gaussian(width=2)
+    True
+    """
+
+    gamma: float
+
+    def __init__(
+        self, *, gamma: float | None = None, sigma: float | None = None, width: float | None = None
+    ) -> None:
+        spellings = {"gamma": gamma, "sigma": sigma, "width": width}
+        given = {name: value for name, value in spellings.items() if value is not None}
+        if len(given) != 1:
+            raise InvalidInputError(
+                f"Gaussian needs exactly one of gamma, sigma and width, but got {sorted(given) or 'none'}. "
+                "They spell one kernel: exp(-gamma d^2) = exp(-d^2 / (2 sigma^2)) = exp(-d^2 / width)."
+            )
+        [(name, value)] = given.items()
+        value = as_number(value, name, above=0)
+        as_gamma = {"gamma": value, "sigma": 0.5 / value / value, "width": 1 / value}[name]
+        object.__setattr__(self, "gamma", as_number(as_gamma, f"gamma (from {name})", above=0))
+
+    @property
+    def sigma(self) -> float:
+        """The σ of exp(−d²/(2σ²))."""
+        return math.sqrt(0.5 / self.gamma)
+
+    @property
+    def width(self) -> float:
+        """The width of exp(−d²/width)."""
+        return 1 / self.gamma
+
+    @property
+    def is_proved(self) -> bool:
+        return True
+
+    def evaluate(self, X: Points, Z: Points) -> Matrix:
+        exponents = self._exponents(X, Z)
+        return np.exp(exponents, out=exponents)
+
+    def diagonal(self, X: Any) -> Vector:
+        return np.ones(len(self.prepare(X)))
+
+    def _exponents(self, X: Matrix, Z: Matrix) -> Matrix:
+        """−gamma·‖xᵢ − zⱼ‖², accurate however far the points are from the origin."""
+        from scipy.spatial.distance import cdist
+
+        if X.size * len(Z) <= _DIRECT_WORK:
+            return -self.gamma * cdist(X, Z, "sqeuclidean")
+        centre, scale = Z.mean(axis=0), math.sqrt(self.gamma)
+        A, B = (X - centre) * scale, (Z - centre) * scale
+        a, b = squared_norms(A), squared_norms(B)
+        # Two extra coordinates make one matrix product give 2aᵀb − ‖a‖² − ‖b‖².
+        exponents = (
+            np.column_stack([2 * A, -a, -np.ones(len(A))]) @ np.column_stack([B, np.ones(len(B)), b]).T
+        )
+        rows, columns = np.flatnonzero(a > _FAR_EXPONENT), np.flatnonzero(b > _FAR_EXPONENT)
+        exponents[np.ix_(rows, columns)] = -self.gamma * cdist(X[rows], Z[columns], "sqeuclidean")
+        if X is Z:
+            np.fill_diagonal(exponents, 0)
+        return np.minimum(exponents, 0, out=exponents)
+
+    def _is_flat(self, X: Matrix) -> bool:
+        """Whether every value on X is close to 1, so that the geometry sits in the trailing digits."""
+        return bool(self.gamma * np.sum(np.ptp(X, axis=0) ** 2) < 0.1)
+
+    def _shifted_gram(self, X: Points) -> Matrix:
+        if not self._is_flat(X):
+            return self(X)
+        self._require_dense(X, X)
+        return np.expm1(self._exponents(X, X))
+
+    def _weighted_sum(self, Z: Points, X: Points, coefficients: Vector) -> Vector:
+        if not (sums_to_zero(coefficients) and self._is_flat(X)):
+            return super()._weighted_sum(Z, X, coefficients)
+        blocks = row_blocks(len(Z), len(X))
+        return np.concatenate([np.expm1(self._exponents(Z[rows], X)) @ coefficients for rows in blocks])
+
+    def _sum_rounding(self, Z: Points, X: Points, coefficients: Vector) -> Vector:
+        largest_term = np.ones(len(Z))
+        if sums_to_zero(coefficients) and self._is_flat(X):
+            farthest = np.maximum(np.abs(Z - X.min(axis=0)), np.abs(Z - X.max(axis=0)))
+            largest_term = np.minimum(1, self.gamma * squared_norms(farthest))
+        return ROUNDING * largest_term * np.abs(coefficients).sum()
