@@ -1,0 +1,1 @@
+"""Data files in, problems and models out and in again."""
