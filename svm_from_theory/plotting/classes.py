@@ -1,0 +1,98 @@
+"""The regions of any classifier, with any number of classes."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from svm_from_theory._arrays import Indices, Matrix, as_count
+from svm_from_theory.errors import InvalidInputError
+from svm_from_theory.plotting import canvas
+from svm_from_theory.plotting.fields import Field, grid_points, joined
+from svm_from_theory.plotting.points import (
+    as_coordinates,
+    crowding,
+    draw_classes,
+    number_classes,
+    plot_points,
+    rings,
+)
+from svm_from_theory.plotting.styles import Look
+
+
+def plot_classes(
+    classifier: Any,
+    X: Any,
+    y: Any,
+    ax: Axes | None = None,
+    *,
+    class_names: Sequence[Any] | None = None,
+    feature_names: Sequence[Any] | None = None,
+    limits: Any = None,
+    legend: bool = True,
+    resolution: int = 300,
+) -> Axes:
+    """Draw labelled points over the region that a classifier gives to each class.
+
+    `classifier` has a `predict` method, or is a function from rows of points to labels like those in `y`.
+    Regions are drawn for two features. Otherwise the points are drawn as by `plot_points`, and those
+    that the classifier gets wrong are circled.
+    """
+    predict = getattr(classifier, "predict", classifier)
+    if not callable(predict):
+        raise InvalidInputError(
+            f"classifier must have a predict method or be a function, but got {type(classifier).__name__}."
+        )
+    X = as_coordinates(X)
+    classes, names = number_classes(y, len(X), class_names)
+    labels = [np.asarray(y).ravel()[classes == index][:1] for index in range(len(names))]
+
+    def class_of(Z: Matrix) -> Indices:
+        predicted, numbers = np.asarray(predict(Z)).ravel(), np.full(len(Z), -1)
+        if len(predicted) != len(Z):
+            raise InvalidInputError(f"The classifier gave {len(predicted)} values for {len(Z)} points.")
+        for index, item in enumerate(labels):
+            numbers[np.isin(predicted, item)] = index
+        return numbers
+
+    if np.all((predicted := class_of(X)) < 0):
+        raise InvalidInputError("None of the predictions is a label in y. Pass the labels it was trained on.")
+    if X.shape[1] == 2:
+        box = canvas.limits_around(X, limits)
+        ax = canvas.axes_or_new(ax)
+        canvas.frame(ax, box, canvas.coordinate_names(feature_names, 2))
+        _draw_regions(ax, class_of, len(names), box, as_count(resolution, "resolution", 2))
+        entries = draw_classes(ax, X, classes, names)
+    else:
+        ax = plot_points(
+            X, y, ax, class_names=class_names, feature_names=feature_names, limits=limits, legend=False
+        )
+        drawn = [canvas.parts(ax, f"points.{index}")[-1] for index in range(len(names))]
+        entries = list(zip(drawn, names, strict=True))
+        places = X.copy() if canvas.is_solid(ax) else np.empty((len(X), 2))
+        for index, artist in enumerate([] if canvas.is_solid(ax) else drawn):
+            places[classes == index] = artist.get_offsets()
+        if (wrong := predicted != classes).any():
+            entries.append((rings(ax, places[wrong], "mistakes", crowding(len(X))), "misclassified"))
+    if legend:
+        canvas.key(ax, entries, ncols=1 + (len(entries) - 1) // 11)
+    return ax
+
+
+def _draw_regions(
+    ax: Axes, class_of: Callable[[Matrix], Indices], count: int, limits: Matrix, resolution: int
+) -> None:
+    from scipy.ndimage import gaussian_filter
+
+    xs, ys = (np.linspace(low, high, resolution) for low, high in limits)
+    winners = class_of(grid_points(xs, ys)).reshape(resolution, resolution)
+    # Blurring over a cell or so turns the grid's staircase back into the curve that it samples.
+    shares = np.array([gaussian_filter(1.0 * (winners == k), 1.5, mode="nearest") for k in range(-1, count)])
+    second, first = np.sort(shares, axis=0)[-2:]
+    borders = []
+    for index, share in enumerate(shares[1:]):
+        field = Field(xs, ys, share - np.where(share == first, second, first))
+        field.fill(ax, 0, np.inf, Look.current().tint(index, 0.16), f"regions.{index}")
+        borders.append(field.level(0))
+    canvas.line(ax, joined(borders), "boundary", weight=0.7)

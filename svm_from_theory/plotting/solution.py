@@ -1,0 +1,90 @@
+"""The picture of a solution: regions, boundary, margins, support vectors, slacks and w."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from svm_from_theory._arrays import as_count, as_number
+from svm_from_theory.errors import InvalidInputError
+from svm_from_theory.plotting import canvas, views
+from svm_from_theory.plotting.fields import RESOLUTION
+from svm_from_theory.plotting.points import crowding, draw_classes, draw_support, number_classes
+from svm_from_theory.solution import Solution
+
+_VIEWS = ("auto", "values")
+
+
+def plot_solution(
+    solution: Solution,
+    ax: Axes | None = None,
+    *,
+    view: str = "auto",
+    regions: bool = True,
+    margins: bool = True,
+    support: bool = True,
+    slacks: bool = True,
+    w: bool = True,
+    legend: bool = True,
+    class_names: Sequence[Any] | None = None,
+    feature_names: Sequence[Any] | None = None,
+    limits: Any = None,
+    size: float | None = None,
+    resolution: int = RESOLUTION,
+) -> Axes:
+    """Draw a classifier with its data, and return the axes.
+
+    The view follows the data. One feature gives the graph of f, two give the plane, and three give
+    space. With more, a linear machine is projected on a plane that contains w, which keeps every
+    distance to the boundary. Any other machine, and any machine with `view="values"`, is shown by
+    each point's value of f.
+
+    The flags switch parts off. Slacks are drawn where they are straight segments: for a linear machine
+    in the plane, of length ξ/‖w‖, and on the graph of f. The arrow shows the direction of w, not its length.
+    `class_names` names −1 and then +1. `size` scales the markers, and `resolution` is the number of
+    samples of a curved f along each side.
+    """
+    require_solution(solution)
+    if view not in _VIEWS:
+        raise InvalidInputError(f"view must be one of {', '.join(_VIEWS)}, but it is {view!a}.")
+    problem = solution.problem
+    classes, names = number_classes(problem.y, len(problem), class_names)
+    size = crowding(len(problem)) if size is None else as_number(size, "size", above=0)
+    features = problem.X.shape[1] if problem.X.ndim == 2 and problem.X.dtype.kind == "f" else 0
+    titles = canvas.coordinate_names(feature_names, features) if features else []
+    wanted = views.Options(regions, margins, slacks, w, titles, limits, as_count(resolution, "resolution", 2))
+
+    draw = views.values if view == "values" else _view_for(solution, features, ax)
+    ax = canvas.axes_or_new(ax, solid=draw is views.space)
+    positions, lines = draw(ax, solution, wanted)
+    entries = draw_classes(ax, positions, classes, names, size)
+    if draw is views.values:
+        ax.set_yticks([1, -1], names)
+        entries = []
+    if support:
+        entries += draw_support(ax, positions, solution.kinds, size)
+    if np.isinf(solution.margin):
+        canvas.remark(ax, f"$w = 0$, so $f = {canvas.number(views.constant(solution))}$ everywhere")
+    if legend and entries + lines:
+        canvas.key(ax, entries + lines)
+    return ax
+
+
+def require_solution(solution: Any) -> None:
+    """Refuse anything but the solution of a two-class problem."""
+    if not isinstance(solution, Solution):
+        raise InvalidInputError(
+            f"This plot needs a Solution, but got {type(solution).__name__}. Pass solve(problem), "
+            "or use plot_points for data alone and plot_classes for any other classifier."
+        )
+
+
+def _view_for(solution: Solution, features: int, ax: Axes | None) -> views.View:
+    if type(solution.problem.kernel).__name__ == "Precomputed":  # Its points are row numbers, not places.
+        return views.values
+    if features in (1, 2):
+        return views.graph if features == 1 else views.plane
+    if features == 3 and (ax is None or canvas.is_solid(ax)):
+        return views.space
+    return views.projection if solution.problem.is_linear and np.isfinite(solution.margin) else views.values

@@ -1,0 +1,148 @@
+"""Style sheets, and the colours and sizes that every plot reads from the one in force."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import matplotlib as mpl
+import matplotlib.style
+import numpy as np
+from matplotlib.colors import Colormap, LinearSegmentedColormap, to_hex, to_rgb
+
+from svm_from_theory.errors import InvalidInputError
+
+Style: TypeAlias = str | os.PathLike[str]
+
+STYLES = ("slides", "paper", "dark", "print")
+# Shapes and dashes repeat what colour says, for greyscale and for colour-blind viewers.
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", "*", ">")
+DASHES: tuple[Any, ...] = ("-", (0, (4, 2)), (0, (1, 1.4)), (0, (5, 1.5, 1, 1.5)), (0, (8, 2)))
+# The contrast ratio that WCAG asks of text.
+_TEXT_CONTRAST = 4.5
+
+
+def style_sheet(name: Style) -> Path:
+    """The file behind a style: one of `STYLES`, or the path of a matplotlib style sheet.
+
+    >>> style_sheet("dark").name
+    'dark.mplstyle'
+    """
+    if name in STYLES:
+        return Path(__file__).parent / "stylesheets" / f"{name}.mplstyle"
+    if not isinstance(name, str | os.PathLike) or not os.path.isfile(name):
+        raise InvalidInputError(
+            f"There is no style {str(name)!a}. Choose from {', '.join(STYLES)}, "
+            "or give the path of a matplotlib style sheet."
+        )
+    return Path(name)
+
+
+@contextmanager
+def style(name: Style = "slides") -> Iterator[None]:
+    """Draw in a style. Matplotlib's settings are as they were once the block ends.
+
+    The sheet is laid over `slides`, which is laid over matplotlib's defaults, so the result does not
+    depend on a local matplotlibrc.
+
+    >>> with style("paper"):
+    ...     mpl.rcParams["font.size"]
+    11.5
+    """
+    with matplotlib.style.context(["default", _read(style_sheet("slides")), _read(style_sheet(name))]):
+        yield
+
+
+def _read(path: Path) -> dict[Any, Any]:
+    try:
+        settings = dict(mpl.rc_params_from_file(path, fail_on_error=True, use_default_template=False))
+    except (OSError, KeyError, ValueError) as error:
+        raise InvalidInputError(
+            f"{str(path)!a} is not a valid style sheet: {str(error)[:200]!a}. "
+            "Write one 'name: value' a line, as in a matplotlibrc file."
+        ) from None
+    if not settings:
+        raise InvalidInputError(f"{str(path)!a} sets nothing. Write lines such as 'font.size: 18' in it.")
+    return settings
+
+
+def mix(first: Any, second: Any, share: float) -> str:
+    """The colour `share` of the way from the first to the second."""
+    red, green, blue = (1 - share) * np.array(to_rgb(first)) + share * np.array(to_rgb(second))
+    return to_hex((red, green, blue))
+
+
+def contrast(first: Any, second: Any) -> float:
+    """WCAG's contrast ratio, from 1 (the same lightness) to 21 (black on white)."""
+    rgb = np.array([to_rgb(first), to_rgb(second)])
+    luminance = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4) @ [
+        0.2126,
+        0.7152,
+        0.0722,
+    ]
+    return float((luminance.max() + 0.05) / (luminance.min() + 0.05))
+
+
+@dataclass(frozen=True)
+class Look:
+    """The colours and sizes of the style in force. Sizes are in points."""
+
+    colours: tuple[str, ...]
+    ink: str
+    paper: str
+    line: float
+    marker: float
+    font: float
+
+    @classmethod
+    def current(cls) -> "Look":
+        """Read matplotlib's settings as they are now."""
+        rc = mpl.rcParams
+        colours = rc["axes.prop_cycle"].by_key().get("color", [rc["text.color"]])
+        paper = "white" if rc["axes.facecolor"] == "none" else rc["axes.facecolor"]
+        return cls(
+            tuple(to_hex(colour) for colour in colours),
+            to_hex(rc["text.color"]),
+            to_hex(paper),
+            rc["lines.linewidth"],
+            rc["lines.markersize"],
+            rc["font.size"],
+        )
+
+    def colour(self, index: int) -> str:
+        """The colour of class number `index`. Class +1 is number 0 and class −1 is number 1."""
+        return self.colours[index % len(self.colours)]
+
+    @property
+    def accent(self) -> str:
+        """The colour of w, and of whatever else a figure is about."""
+        return self.strong(2)
+
+    @property
+    def muted(self) -> str:
+        """The colour of guides and remarks."""
+        return mix(self.ink, self.paper, 0.38)
+
+    @property
+    def faint(self) -> str:
+        """The colour of lines that belong to the background."""
+        return mix(self.ink, self.paper, 0.72)
+
+    def strong(self, index: int) -> str:
+        """A colour of the cycle, moved towards the ink until text and thin lines in it are legible."""
+        shades = (mix(self.colour(index), self.ink, share) for share in np.linspace(0, 1, 21))
+        return next((shade for shade in shades if contrast(shade, self.paper) >= _TEXT_CONTRAST), self.ink)
+
+    def tint(self, index: int, strength: float = 0.13) -> str:
+        """A pale form of a colour, to fill a region."""
+        return mix(self.paper, self.colour(index), strength)
+
+    def curve(self, index: int) -> dict[str, Any]:
+        """The colour and dashes of one curve among several."""
+        return {"color": self.strong(index), "linestyle": DASHES[index % len(DASHES)]}
+
+    def ramp(self, index: int = 0) -> Colormap:
+        """A colour map from the paper to one colour."""
+        return LinearSegmentedColormap.from_list("ramp", [self.paper, self.colour(index)])
