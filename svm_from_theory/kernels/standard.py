@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Never
 
 import numpy as np
 
@@ -25,12 +25,16 @@ class Linear(Kernel):
     def diagonal(self, X: Any) -> Vector:
         return self._finite(squared_norms(self.prepare(X)))
 
-    @property
-    def is_proved(self) -> bool:
-        return True
+    def _formula(self, x: str, z: str) -> str:
+        return f"{x}.{z}"
 
-    def _shifted_gram(self, X: Points) -> Matrix:
-        return self(X - X.mean(axis=0))
+    def _rule(self) -> tuple[bool, str]:
+        return True, "an inner product"
+
+    def _shifted(self, X: Points, Z: Points, anchor: Points) -> Matrix:
+        centre = anchor.mean(axis=0)
+        moved = X - centre
+        return self._checked(moved, moved if Z is X else Z - centre)
 
     def _weighted_sum(self, Z: Points, X: Points, coefficients: Vector) -> Vector:
         return self._finite(Z @ linear_weights(X, coefficients)[0])
@@ -85,9 +89,25 @@ class Polynomial(Kernel):
                 result *= base
         return result
 
-    @property
-    def is_proved(self) -> bool:
-        return self.coef0 >= 0
+    def _formula(self, x: str, z: str) -> str:
+        return f"({_affine(self.gamma, self.coef0, x, z)})^{self.degree}"
+
+    def _rule(self) -> tuple[bool, str]:
+        if self.coef0 < 0:
+            return False, "coef0 < 0 gives the polynomial a negative coefficient"
+        return True, "a polynomial of a kernel, with non-negative coefficients"
+
+    def _premises(self) -> tuple[Kernel, ...]:
+        return (Linear(),)
+
+    def _bounds(self, X: Points) -> tuple[Vector, Vector]:
+        size = (self.gamma * squared_norms(X) + abs(self.coef0)) ** float(self.degree)
+        return size, ROUNDING * self.degree * size
+
+
+def _affine(gamma: float, coef0: float, x: str, z: str) -> str:
+    slope = "" if gamma == 1 else f"{gamma:g} "
+    return f"{slope}{x}.{z}" + (f" {'+' if coef0 > 0 else '-'} {abs(coef0):g}" if coef0 else "")
 
 
 @dataclass(frozen=True)
@@ -103,6 +123,12 @@ class Sigmoid(Kernel):
 
     def evaluate(self, X: Points, Z: Points) -> Matrix:
         return np.tanh(self.gamma * (X @ Z.T) + self.coef0)
+
+    def _formula(self, x: str, z: str) -> str:
+        return f"tanh({_affine(self.gamma, self.coef0, x, z)})"
+
+    def _rule(self) -> tuple[bool, str]:
+        return False, "the series of tanh has negative coefficients"
 
 
 # Up to this many multiplications, distances come from differences, which lose no digits.
@@ -124,13 +150,18 @@ class Gaussian(Kernel):
     gamma: float
 
     def __init__(
-        self, *, gamma: float | None = None, sigma: float | None = None, width: float | None = None
+        self,
+        *unnamed: Never,
+        gamma: float | None = None,
+        sigma: float | None = None,
+        width: float | None = None,
     ) -> None:
         spellings = {"gamma": gamma, "sigma": sigma, "width": width}
         given = {name: value for name, value in spellings.items() if value is not None}
-        if len(given) != 1:
+        if unnamed or len(given) != 1:
             raise InvalidInputError(
-                f"Gaussian needs exactly one of gamma, sigma and width, but got {sorted(given) or 'none'}. "
+                "Gaussian needs exactly one of gamma, sigma and width, by name, but got "
+                f"{'a value without a name' if unnamed else sorted(given) or 'none'}. "
                 "They spell one kernel: exp(-gamma d^2) = exp(-d^2 / (2 sigma^2)) = exp(-d^2 / width)."
             )
         [(name, value)] = given.items()
@@ -148,9 +179,19 @@ class Gaussian(Kernel):
         """The width of exp(−d²/width)."""
         return 1 / self.gamma
 
-    @property
-    def is_proved(self) -> bool:
-        return True
+    def __str__(self) -> str:
+        return f"{self.formula} (gamma = {self.gamma:g}, sigma = {self.sigma:g}, width = {self.width:g})"
+
+    def _formula(self, x: str, z: str) -> str:
+        return f"exp(-{self.gamma:g} |{x} - {z}|^2)"
+
+    def _rule(self) -> tuple[bool, str]:
+        return True, f"equal to the kernel below, with f(x) = exp(-{self.gamma:g} |x|^2)"
+
+    def _premises(self) -> tuple[Kernel, ...]:
+        from svm_from_theory.kernels.construction import gaussian_from_rules
+
+        return (gaussian_from_rules(gamma=self.gamma),)
 
     def evaluate(self, X: Points, Z: Points) -> Matrix:
         exponents = self._exponents(X, Z)
@@ -182,11 +223,8 @@ class Gaussian(Kernel):
         """Whether every value on X is close to 1, so that the geometry sits in the trailing digits."""
         return bool(self.gamma * np.sum(np.ptp(X, axis=0) ** 2) < 0.1)
 
-    def _shifted_gram(self, X: Points) -> Matrix:
-        if not self._is_flat(X):
-            return self(X)
-        self._require_dense(X, X)
-        return np.expm1(self._exponents(X, X))
+    def _shifted(self, X: Points, Z: Points, anchor: Points) -> Matrix:
+        return np.expm1(self._exponents(X, Z)) if self._is_flat(anchor) else self._checked(X, Z)
 
     def _weighted_sum(self, Z: Points, X: Points, coefficients: Vector) -> Vector:
         if not (sums_to_zero(coefficients) and self._is_flat(X)):
