@@ -89,7 +89,8 @@ class Problem(Report):
         if np.isinf(self.upper).any():
             return 1.0
         with np.errstate(over="ignore"):
-            return min(1.0, float(self._radii.max() * (self._radii @ self.upper)))
+            spread = self._radii.max() * (self._radii @ self.upper)
+        return float(np.clip(spread, 1e-7, 1))  # Any lower, and rounding the bias would exceed tolerances.
 
     def __repr__(self) -> str:
         return f"<{self._headline()}>"

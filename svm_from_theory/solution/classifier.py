@@ -97,10 +97,9 @@ class Solution(Report):
     def bias_interval(self) -> tuple[float, float]:
         """Every optimal bias for this α. Its ends are equal unless no support vector is free."""
         above_zero, below_C = clearance(self.problem, self.alpha)
-        near = _AT_BOUND * self.problem._reach
-        at_zero = (above_zero <= near) & (above_zero <= below_C)
+        at_zero = (above_zero <= _AT_BOUND) & (above_zero <= below_C)
         return bias_interval(
-            self.problem.y - self._values, self.problem.y, at_zero, (below_C <= near) & ~at_zero
+            self.problem.y - self._values, self.problem.y, at_zero, (below_C <= _AT_BOUND) & ~at_zero
         )
 
     @property

@@ -18,18 +18,20 @@ def point_kinds(at_zero: Mask, at_C: Mask, y: Vector, f: Vector) -> NDArray[Any]
     return np.select([at_zero, ~at_C, ~wrong], KINDS[:3], KINDS[3])
 
 
-def clearance(problem: Problem, alpha: Vector) -> tuple[Vector, Vector]:
-    """How far each αᵢ is from 0 and from Cᵢ, on the scale of tolerances.
+def multiplier_units(problem: Problem, alpha: Vector) -> Vector:
+    """What a change in each αᵢ is multiplied by before it is compared with a tolerance.
 
-    A distance is small only if it is small beside the largest multiplier, and closing it would also
-    barely move the decision values. An interior-point answer has such distances where zeros belong.
+    A change is small only if it is small beside the largest multiplier, and also barely moves f.
     """
-    radii, C = problem._radii, problem.upper
-    largest = max(float(np.abs(alpha).max()), np.finfo(float).tiny)
-    with np.errstate(over="ignore"):
-        unit = np.maximum(problem._reach / largest, radii * radii.max()) + np.finfo(float).tiny
-        # C itself is known only to its last digit.
-        return alpha * unit, np.where(np.abs(C - alpha) <= ROUNDING * np.abs(alpha), 0, C - alpha) * unit
+    largest = max(float(np.abs(alpha).max()), 1e-300)
+    return np.maximum(1 / largest, problem._radii * problem._radii.max() / problem._reach)
+
+
+def clearance(problem: Problem, alpha: Vector) -> tuple[Vector, Vector]:
+    """How far each αᵢ is from 0 and from Cᵢ, in `multiplier_units`. Negative means outside the box."""
+    units, room = multiplier_units(problem, alpha), problem.upper - alpha
+    with np.errstate(over="ignore"):  # C itself is known only to its last digit.
+        return alpha * units, np.where(np.abs(room) <= ROUNDING * np.abs(alpha), 0, room) * units
 
 
 def bias_limits(r: Vector, y: Vector, at_zero: Mask, at_C: Mask) -> tuple[float, float]:

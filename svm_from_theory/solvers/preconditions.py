@@ -1,0 +1,52 @@
+"""What must hold before a problem has an optimum to find: a valid kernel, and room for a hard margin."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from svm_from_theory._arrays import Vector, read_only
+from svm_from_theory.errors import NotConvergedError, NotSeparableError
+from svm_from_theory.kernels import Gaussian
+from svm_from_theory.kkt.concavity import require_concave
+from svm_from_theory.margins.separability import contradiction, separability
+from svm_from_theory.problem import Problem
+
+# The linear program runs before the solver when it has at most this many entries (well under a second).
+_CHEAP_PROGRAM = 250_000
+# After a solver has failed, a witness is sought among this many points with the largest multipliers.
+_SUSPECTS = 1_000
+
+
+def require_solvable(problem: Problem) -> None:
+    """Raise NotPSDError or NotSeparableError, with a witness, where that is cheap to find out."""
+    require_concave(problem.kernel, problem.X)
+    require_separable(problem)
+
+
+def require_separable(problem: Problem, suspicion: Vector | None = None) -> None:
+    """Raise NotSeparableError if the points with C = ∞ are proved inseparable.
+
+    A large problem is searched only when `suspicion`, a failed solver's α, says where to look.
+    """
+    hard = np.flatnonzero(np.isinf(problem.upper))
+    if not len(hard):
+        return
+    witness = contradiction(problem.X[hard], problem.y[hard], problem.kernel)
+    cheap = len(hard) * (problem.X.shape[1] if problem.is_linear else len(hard)) <= _CHEAP_PROGRAM
+    # The search runs once: before the solver if it is cheap, otherwise after a failure.
+    if witness is None and not isinstance(problem.kernel, Gaussian) and cheap == (suspicion is None):
+        if suspicion is not None:
+            hard = np.sort(hard[np.argsort(-suspicion[hard], kind="stable")[:_SUSPECTS]])
+        with suppress(NotConvergedError):  # Undecided: the solver's own answer is verified anyway.
+            witness = separability(problem.X[hard], problem.y[hard], problem.kernel).witness
+    if witness is None:
+        return
+    weights = np.zeros(len(problem))
+    weights[hard] = witness.weights
+    witness = replace(witness, weights=read_only(weights), y=problem.y)
+    raise NotSeparableError(
+        f"No hard margin exists. {witness._headline()} (to within {witness.distance:.1e}), so no plane can "
+        "keep them apart. Use a finite C for a soft margin, or a richer kernel.",
+        witness=witness,
+    )

@@ -1,0 +1,57 @@
+"""The reference formulations on a centred and scaled copy of the problem, where Clarabel is reliable."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from svm_from_theory.errors import NotConvergedError, NotSeparableError
+from svm_from_theory.kernels.psd import double_centred, gram_factor
+from svm_from_theory.problem import Problem
+from svm_from_theory.solution import Solution
+from svm_from_theory.solvers.formulation import require_cvxpy_size
+
+# After scaling, a C above this is tried as a hard margin first, and one above the next is also tried capped.
+_LARGE_C = 1e6
+_CAPPED_C = 1e8
+
+
+def reference_answers(problem: Problem, form: str) -> Iterator[Solution]:
+    """Unpolished answers from the "primal" or the "dual" program, the most promising first."""
+    require_cvxpy_size(problem, dense=form == "dual")
+    if problem.is_linear:
+        Phi = problem.X - problem.X.mean(axis=0)
+    else:
+        Phi = gram_factor(double_centred(problem.kernel._shifted_gram(problem.X)))
+    radius = float(np.linalg.norm(Phi, axis=1).max()) or 1.0
+    # Dividing the features by the radius multiplies C, and α, by its square.
+    with np.errstate(over="ignore"):
+        C = np.maximum(problem.upper * radius**2, np.finfo(float).tiny)
+    trials = [C]
+    if C.min() > _LARGE_C and not problem.is_hard:
+        trials.insert(0, np.full(len(C), np.inf))
+    if C.min() > _CAPPED_C and not problem.is_hard:
+        # The active set stops changing once C is large, and polishing then finds the exact multipliers.
+        trials.append(C * (_CAPPED_C / C.min()))
+    for trial in trials:
+        with suppress(NotConvergedError, NotSeparableError):
+            answer = _solve(Problem(Phi / radius, problem.y, C=trial), form)
+            capped = np.isfinite(trial).any() and trial is not C
+            alpha = answer.alpha * (C.min() / trial.min() if capped else 1) / radius**2
+            w = answer.w / radius if problem.is_linear and form == "primal" else None
+            if np.isfinite(trial).any() or np.all(alpha <= problem.upper):
+                yield Solution(problem, alpha, primal_w=w, method=form, iterations=answer.iterations)
+
+
+def _solve(problem: Problem, form: str) -> Solution:
+    from svm_from_theory.solvers import reference
+
+    if problem.is_hard:
+        return (reference.hard_primal if form == "primal" else reference.hard_dual)(problem).solve()
+    if form == "dual":
+        return reference.soft_dual(problem).solve()
+    # Dividing the objective by C brings it near 1, and divides the multipliers too.
+    formulation, C = reference.soft_primal(problem), float(problem.upper.min())
+    formulation.objective = formulation.objective * (1 / C)
+    answer = formulation.solve()
+    return Solution(problem, answer.alpha * C, primal_w=answer.w, iterations=answer.iterations)
