@@ -1,0 +1,74 @@
+"""Kernel PCA (K11): principal components in feature space, from the centred Gram matrix alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from svm_from_theory._arrays import Matrix, Vector, as_count, read_only
+from svm_from_theory._limits import require_cubic
+from svm_from_theory._report import Report, Rows
+from svm_from_theory.errors import InvalidInputError
+from svm_from_theory.kernels.base import Kernel, require_kernel, row_blocks
+from svm_from_theory.kernels.mercer import check_mercer, require_not_refuted
+from svm_from_theory.kernels.psd import double_centred, eigenvalue_tolerance
+from svm_from_theory.kernels.transforms import Centred
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class KernelPCA(Report):
+    """Component j is the unit vector Σᵢ coefficients[i, j]·(φ(xᵢ) − μ), where μ is the mean of the φ(xᵢ).
+
+    `scores` are the training points' coordinates along the components. `eigenvalues` are those of the
+    centred Gram matrix, N times the variances, and `explained` are their shares of the total variance.
+    """
+
+    kernel: Centred
+    eigenvalues: Vector
+    explained: Vector
+    coefficients: Matrix
+    scores: Matrix
+
+    def transform(self, Z: Any) -> Matrix:
+        """The coordinates of new points, centred on the training points' mean."""
+        X, Z = self.kernel.points, self.kernel.prepare(Z, "Z")
+        return np.concatenate(
+            [self.kernel._checked(Z[rows], X) @ self.coefficients for rows in row_blocks(len(Z), len(X))]
+        )
+
+    def _headline(self) -> str:
+        return f"Kernel PCA of {len(self.scores)} points with {self.kernel.kernel.formula}"
+
+    def _rows(self) -> Rows:
+        return [("eigenvalues", self.eigenvalues), ("share of variance", self.explained)]
+
+    def __repr__(self) -> str:
+        return f"<{self._headline()}>"
+
+
+def kernel_pca(kernel: Kernel, X: Any, components: int = 2) -> KernelPCA:
+    """The directions of largest variance in feature space. Each one's largest score is made positive.
+
+    >>> from svm_from_theory.kernels import Linear
+    >>> kernel_pca(Linear(), [[0], [1], [5]], components=1).transform([[4]]).round(9).tolist()
+    [[2.0]]
+    """
+    components = as_count(components, "components")
+    X = require_kernel(kernel).prepare(X)
+    require_cubic(len(X), "Kernel PCA", "Fit it to a subset and transform the rest.")
+    centred = Centred(kernel, X)
+    if not kernel.is_proved:
+        require_not_refuted(check_mercer(centred, X), "After centring, a variance would be negative.")
+    K = kernel._shifted_gram(X)
+    values, vectors = np.linalg.eigh(double_centred(K))
+    values, vectors = values[::-1], vectors[:, ::-1]
+    rank = int(np.sum(values > eigenvalue_tolerance(K, kernel._resolution) / 16))
+    if components > rank:
+        raise InvalidInputError(
+            f"components is {components}, but the centred points span only {rank} dimension(s) of the "
+            "feature space. Ask for fewer, or use more points or a richer kernel."
+        )
+    top, V = values[:components], vectors[:, :components]
+    V = V * np.sign(V[np.argmax(np.abs(V), axis=0), np.arange(components)])
+    arrays = (top, top / values[:rank].sum(), V / np.sqrt(top), V * np.sqrt(top))
+    return KernelPCA(centred, *map(read_only, arrays))
