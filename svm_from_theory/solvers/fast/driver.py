@@ -1,0 +1,178 @@
+"""Search with rough kernel values, check with exact ones, and repeat until the check passes."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from svm_from_theory._arrays import EPS, Points, Vector, as_count, as_number
+from svm_from_theory.errors import NotConvergedError
+from svm_from_theory.kernels import Kernel
+from svm_from_theory.solvers.fast.descent import Effort, State, descend
+from svm_from_theory.solvers.fast.gram import Gram, double_gram, single_gram
+from svm_from_theory.solvers.fast.loops import NUMPY_LOOPS
+from svm_from_theory.solvers.fast.programme import Answer, Programme
+from svm_from_theory.solvers.fast.rows import Rows
+
+CACHE_MB = 1000.0
+# Below this many points, float32 would save nothing.
+_SINGLE_FROM = 500
+# The search aims this far inside the tolerance, so that its rounding errors rarely fail the check.
+_AIM = 0.9
+# The solver gives up after this many checks in a row that fail to halve the violation.
+_PATIENCE = 4
+# Multipliers have diverged when their rounding alone moves the residuals by this share of p.
+_HOPELESS = 1e-2
+
+
+class Workspace:
+    """The kernel values of one set of points, shared by all the machines that are trained on them."""
+
+    def __init__(self, kernel: Kernel, X: Points, cache_mb: float = CACHE_MB) -> None:
+        self.kernel, self.X = kernel, X
+        self.budget = as_number(cache_mb, "cache_mb", above=0) * 2**20
+        single = single_gram(kernel, X) if len(X) >= _SINGLE_FROM else None
+        self.rows = Rows(single or self.double, self.budget, NUMPY_LOOPS)
+
+    @cached_property
+    def double(self) -> Gram:
+        return double_gram(self.kernel, self.X)
+
+    @cached_property
+    def scale(self) -> float:
+        """The size of the largest kernel values."""
+        gram, points = self.rows.gram, np.arange(len(self.X))
+        if gram.cost == math.inf or gram is not self.double:
+            return float(np.abs(self.kernel.diagonal(self.X)).max())
+        return float(np.abs(gram.block(points[:: len(points) // 256 + 1])).max())
+
+    def use_double(self) -> None:
+        if self.rows.gram is not self.double:
+            self.rows = Rows(self.double, self.budget, self.rows.loops)
+
+    def exact_values(self, coefficients: Sequence[Vector]) -> list[Vector]:
+        """K·c for each c, by the same float64 sum that prediction and certificates use."""
+        matrix = np.column_stack(coefficients)
+        used = matrix.any(axis=1)
+        if not used.any():
+            return [np.zeros(len(self.X)) for _ in coefficients]
+        if len(coefficients) == 1:
+            return [self.kernel._weighted_sum(self.X, self.X[used], matrix[used, 0])]
+        return list(self.kernel._weighted_sum(self.X, self.X[used], matrix[used]).T.copy())
+
+
+class _Run:
+    """One programme on its way to an answer."""
+
+    def __init__(self, programme: Programme, tol: float, effort: Effort) -> None:
+        self.programme, self.tol, self.effort = programme, tol, effort
+        s, size = programme.s, len(programme.s)
+        # With a sum for each class, the classes are made contiguous.
+        self.order = np.argsort(s, kind="stable") if programme.within_class else np.arange(size)
+        s, U = s[self.order], programme.U[self.order]
+        self.state = State(
+            beta=s * programme.start[self.order],
+            r=np.zeros(size),
+            lower=np.where(s > 0, 0, -U),
+            upper=np.where(s > 0, U, 0),
+            ridge=programme.ridge[self.order],
+            index=self.order if programme.index is None else programme.index[self.order],
+            split=int(np.sum(s < 0)) if programme.within_class else 0,
+            is_one_to_one=programme.index is None and not programme.within_class,
+        )
+        self.best: Answer | None = None
+        self.failures = 0
+        self.has_diverged = False
+
+    @property
+    def signed(self) -> Vector:
+        signed = np.empty(len(self.order))
+        signed[self.order] = self.state.beta
+        return signed
+
+    @property
+    def is_over(self) -> bool:
+        if self.best is None:
+            return False
+        spent = self.failures >= _PATIENCE or self.effort.steps >= self.effort.most_steps
+        return self.best.violation <= self.tol or spent or self.has_diverged
+
+    def search(self, space: Workspace) -> None:
+        if self.failures:
+            space.use_double()
+        self.effort.travel = 0
+        self.effort.roughness = float(np.finfo(space.rows.gram.dtype).eps) * space.scale
+        self.effort.most_noise = _HOPELESS * max(np.abs(self.programme.p).max(), np.abs(self.state.r).max())
+        descend(self.state, space.rows, space.double, _AIM * self.tol, self.effort)
+        rounding = EPS * space.scale * float(np.linalg.norm(self.state.beta))
+        self.has_diverged = rounding > _HOPELESS * np.abs(self.programme.p).max() > 0
+
+    def check(self, values: Vector) -> None:
+        state, signed = self.state, self.signed
+        state.r = self.programme._residuals(signed, values)[self.order]
+        violation = 0.0
+        for side in state.sides:
+            r, beta = state.r[side], state.beta[side]
+            lo = r[beta < state.upper[side]].max(initial=-np.inf)
+            violation = max(violation, float(lo - r[beta > state.lower[side]].min(initial=np.inf)))
+        halved = self.best is None or violation < self.best.violation / 2
+        self.failures = 0 if halved else self.failures + 1
+        self.best = Answer(self.programme, np.abs(signed), values, violation, self.effort.steps)
+
+
+def solve_together(
+    programmes: Sequence[Programme],
+    tols: Sequence[float],
+    space: Workspace,
+    *,
+    max_iterations: int | None = None,
+    report: Callable[[float], None] = lambda violation: None,
+) -> list[Answer]:
+    """The answer that each programme reached, converged or not. They share kernel rows and exact checks."""
+    most = max(10**7, 100 * len(space.X)) if max_iterations is None else max_iterations
+    most = as_count(most, "max_iterations")
+    runs = [
+        _Run(programme, as_number(tol, "tol", above=0), Effort(most, report))
+        for programme, tol in zip(programmes, tols, strict=True)
+    ]
+    unfinished = runs
+    while unfinished:
+        coefficients = [run.programme._per_point(run.signed) for run in unfinished]
+        for run, values in zip(unfinished, space.exact_values(coefficients), strict=True):
+            run.check(values)
+        unfinished = [run for run in unfinished if not run.is_over]
+        for run in unfinished:
+            run.search(space)
+    return [run.best for run in runs if run.best is not None]
+
+
+def solve_programme(
+    programme: Programme,
+    tol: float,
+    *,
+    cache_mb: float = CACHE_MB,
+    progress: bool | None = None,
+    max_iterations: int | None = None,
+) -> Answer:
+    """An answer that no pair violates by more than `tol` in float64, or `NotConvergedError`.
+
+    The error's `solution` is the last `Answer`.
+    """
+    space = Workspace(programme.kernel, programme.X, cache_mb)
+    [answer] = solve_together([programme], [tol], space, max_iterations=max_iterations)
+    if answer.violation > tol:
+        raise NotConvergedError(
+            failure_message(answer.violation, answer.iterations, tol, programme.U), answer
+        )
+    return answer
+
+
+def failure_message(violation: float, steps: int, tol: float, U: Vector) -> str:
+    """Why an answer missed its tolerance, as far as the solver can tell."""
+    hint = " With C = inf the classes may not be separable." if np.isinf(U).any() else ""
+    return (
+        f"The fast solver stopped after {steps:,} steps with a violation of "
+        f"{violation:.3g}, above tol = {tol:g}.{hint} Standardise the features, lower C, "
+        "or raise tol or max_iterations."
+    )

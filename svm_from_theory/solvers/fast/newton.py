@@ -1,0 +1,84 @@
+"""Newton's step on the free variables, which ends the slow zigzag of pair steps near the optimum."""
+
+import numpy as np
+
+from svm_from_theory._arrays import EPS, Matrix, Vector
+
+# The matrix and its factor stay within about 150 MB.
+MAX_FREE = 3_000
+
+
+def newton_cost(free: int, features: float) -> float:
+    """Roughly the seconds that `newton_step` takes, with the kernel block."""
+    return 2e-4 + free**2 * (4e-9 + 3e-11 * min(features, 1e3)) + free**3 * 1e-11
+
+
+def newton_step(K: Matrix, r: Vector, beta: Vector, lower: Vector, upper: Vector, split: int) -> Vector:
+    """A better β: towards the minimum of ½dᵀ(K + μI)d − rᵀd, keeping Σβ on each side of `split`.
+
+    K is often singular, and is overwritten. The tiny μ turns a flat direction into a very long step, which
+    a bound then stops. Each variable that meets a bound is held there and the step goes on without it.
+    With K + μI = LLᵀ and z = Lᵀd, holding a variable is one more projection, so K is factored only once.
+    """
+    from scipy.linalg.blas import dtrsv
+
+    size = len(r)
+    L = _factor(K)
+    if L is None:
+        return beta
+    sides = [side for side in (slice(0, split), slice(split, size)) if side.start < side.stop]
+    most = min(size, 64 + size // 4)
+    basis, held = np.empty((most + 2, size)), 0
+
+    def hold(normal: Vector) -> None:
+        nonlocal held
+        v = dtrsv(L, normal, lower=1)
+        for _ in range(2):  # Gram–Schmidt needs its second pass.
+            v -= (basis[:held] @ v) @ basis[:held]
+        basis[held] = v / np.linalg.norm(v)
+        held += 1
+
+    r, beta, moving = r.copy(), beta.copy(), np.ones(size, bool)
+    for side in sides:
+        r[side] -= r[side].mean()
+        normal = np.zeros(size)
+        normal[side] = 1
+        hold(normal)
+    z = dtrsv(L, r, lower=1)
+    while held < min(size, most + 2):
+        for _ in range(2):
+            z -= (basis[:held] @ z) @ basis[:held]
+        d = dtrsv(L, z, lower=1, trans=1) * moving
+        for side in sides:
+            d[side] -= moving[side] * (d[side].sum() / max(moving[side].sum(), 1))
+        if not np.isfinite(d).all():
+            break
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            room = np.where(d == 0, np.inf, (np.where(d > 0, upper, lower) - beta) / d)
+        first = int(room.argmin())
+        length = min(room[first], 1.0)
+        np.clip(beta + length * d, lower, upper, out=beta)
+        if length == 1:
+            break
+        beta[first], moving[first] = upper[first] if d[first] > 0 else lower[first], False
+        z *= 1 - length
+        normal = np.zeros(size)
+        normal[first] = 1
+        hold(normal)
+    return beta
+
+
+def _factor(K: Matrix) -> Matrix | None:
+    """L with LLᵀ = K + μI on vectors that sum to zero, for nearly the least μ that rounding allows."""
+    from scipy.linalg.lapack import dpotrf
+
+    size, scale = len(K), max(float(np.abs(K.diagonal()).max()), float(np.abs(K[0]).max()), 1e-290)
+    # Centring removes any shift, and the constant fills the direction that centring emptied.
+    K -= K.mean(axis=0)
+    K -= K.mean(axis=1, keepdims=True) - scale / size
+    for mu in (4 * EPS * size * scale, 1e3 * EPS * size * scale):
+        K.flat[:: size + 1] += mu
+        L, failed = dpotrf(K.T, lower=1, clean=0)
+        if not failed:
+            return L
+    return None
