@@ -94,7 +94,7 @@ class Certificate(Report):
 
 
 def verdict_of(residuals: Mapping[str, Residual], doubt: str | None = None) -> tuple[str, str]:
-    """The verdict and its reason. `doubt` says why KKT might not be enough, if the dual may not be concave."""
+    """The verdict and its reason. `doubt` says why the dual may not be concave, if there is any."""
     failed = [r.condition for r in residuals.values() if r.status == "fails"]
     if failed:
         return "not_optimal", f"it breaks {'; '.join(failed)}."

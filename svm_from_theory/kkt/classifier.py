@@ -141,7 +141,7 @@ def _absorbed_by_free_points(
     problem, alpha = solution.problem, solution.alpha
     origin = problem.X[free].mean(axis=0)
     U, S, Vt = np.linalg.svd(problem.X[free] - origin, full_matrices=False)
-    rank = min(int(np.sum(S > 1e3 * EPS * S[0])), int(free.sum()) - 1)
+    rank = min(int(np.sum(1e3 * EPS * S[0] < S)), int(free.sum()) - 1)
     U, S, Vt = U[:, :rank], S[:rank], Vt[:rank]
     difference, rounding = _weight_difference(solution, origin)
     change = np.abs(U / S @ Vt) @ (np.abs(difference) + rounding)

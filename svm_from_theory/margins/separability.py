@@ -145,7 +145,7 @@ def _whitened(X: Points, kernel: Kernel) -> tuple[Matrix, Matrix, Matrix]:
     scales = np.abs(features).max(axis=0)
     scales[scales == 0] = 1
     U, S, Vt = np.linalg.svd(features / scales, full_matrices=False)
-    keep = S > 8 * EPS * S[0]
+    keep = 8 * EPS * S[0] < S
     to_weights = Vt[keep].T / S[keep] / scales[:, None]
     # c is the shortest vector with Σcᵢφ(xᵢ) = w.
     return U[:, keep], to_weights, U[:, keep] / S[keep] @ Vt[keep] / scales @ to_weights

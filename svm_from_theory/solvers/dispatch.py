@@ -179,9 +179,9 @@ def _first_verified(
         cause += f", with a rounding error of {worst.rounding:.1e}"
     other = 'method="primal", ' if method not in ("auto", "primal") else ""
     raise NotConvergedError(
-        f'method="{method}" could not prove an optimum: {cause}. The problem is too badly conditioned for it '
-        f"(a very large C, a thin margin, or features of extreme size). Use {other}a smaller C or standardised "
-        'features; method="exact" answers small rational problems in fractions.',
+        f'method="{method}" could not prove an optimum: {cause}. The problem is too badly conditioned '
+        f"for it (a very large C, a thin margin, or features of extreme size). Use {other}a smaller C or "
+        'standardised features; method="exact" answers small rational problems in fractions.',
         answer,
     )
 

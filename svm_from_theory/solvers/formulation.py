@@ -55,16 +55,11 @@ class Formulation(Report):
 
         The answer is unpolished and unchecked: `certify` tells whether it solves the SVM `problem`.
         """
-        import cvxpy as cp
-
-        program = self.program
-        try:
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Solution may be inaccurate")
-                program.solve(**(options if "solver" in options else CLARABEL | options))
-            status = program.status
-        except cp.SolverError as error:
-            status = f"solver_error ({error})"
+        # Clarabel sometimes stalls short of tight tolerances on a problem that it solves at its own.
+        for settings in [{}] if "solver" in options else [CLARABEL, {"solver": "CLARABEL"}]:
+            status = self._run({"warm_start": False} | settings | options)
+            if status.startswith("optimal"):
+                break
         if status != "optimal":
             require_separable(self.problem)
         if not status.startswith("optimal"):
@@ -73,6 +68,17 @@ class Formulation(Report):
                 "other; otherwise the data is badly scaled, which solve(problem) handles."
             )
         return self._answer(status)
+
+    def _run(self, options: dict[str, Any]) -> str:
+        import cvxpy as cp
+
+        try:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Solution may be inaccurate")
+                self.program.solve(**options)
+        except cp.SolverError as error:
+            return f"solver_error ({error})"
+        return str(self.program.status)
 
     def _answer(self, status: str) -> Solution:
         values = {name: variable.value for name, variable in self.variables.items()}

@@ -152,7 +152,7 @@ class _Weights:
         X = self.matrix - self.matrix[free].mean(axis=0)
         target = self.y[free] - self.y[free].mean()
         U, S, Vt = np.linalg.svd(X[free], full_matrices=False)
-        rank = min(int(np.sum(S > ROUNDING * np.linalg.norm(self.matrix[free]))), len(target) - 1)
+        rank = min(int(np.sum(ROUNDING * np.linalg.norm(self.matrix[free]) < S)), len(target) - 1)
         U, S, Vt = U[:, :rank], S[:rank], Vt[:rank]
         unreachable = target - U @ (U.T @ target)
         unreachable -= unreachable.mean()

@@ -27,17 +27,19 @@ def reference_answers(problem: Problem, form: str) -> Iterator[Solution]:
     # Dividing the features by the radius multiplies C, and α, by its square.
     with np.errstate(over="ignore"):
         C = np.maximum(problem.upper * radius**2, np.finfo(float).tiny)
-    trials = [C]
-    if C.min() > _LARGE_C and not problem.is_hard:
-        trials.insert(0, np.full(len(C), np.inf))
-    if C.min() > _CAPPED_C and not problem.is_hard:
-        # The active set stops changing once C is large, and polishing then finds the exact multipliers.
-        trials.append(C * (_CAPPED_C / C.min()))
-    for trial in trials:
+    # Each trial is a C to solve at, and the factor that takes its multipliers to the real problem's.
+    trials = [(C, 1.0)]
+    if _LARGE_C < C.min() < np.inf:
+        trials.insert(0, (np.full(len(C), np.inf), 1.0))
+    if problem.is_hard:
+        trials.append((np.full(len(C), _CAPPED_C), 1.0))
+    elif C.min() > _CAPPED_C:
+        # The active set changes little once C is large, and polishing then finds the exact multipliers.
+        trials.append((C * (_CAPPED_C / C.min()), C.min() / _CAPPED_C))
+    for trial, factor in trials:
         with suppress(NotConvergedError, NotSeparableError):
             answer = _solve(Problem(Phi / radius, problem.y, C=trial), form)
-            capped = np.isfinite(trial).any() and trial is not C
-            alpha = answer.alpha * (C.min() / trial.min() if capped else 1) / radius**2
+            alpha = answer.alpha * factor / radius**2
             w = answer.w / radius if problem.is_linear and form == "primal" else None
             if np.isfinite(trial).any() or np.all(alpha <= problem.upper):
                 yield Solution(problem, alpha, primal_w=w, method=form, iterations=answer.iterations)

@@ -47,8 +47,8 @@ class Step:
 
     def __str__(self) -> str:
         return (
-            f"pair ({self.i}, {self.j}): alpha[{self.j}] -> {self.unclipped:.4g}, clipped to [{self.low:.4g}, "
-            f"{self.high:.4g}] = {self.clipped:.4g}; dual {self.dual:.6g}, gap {self.gap:.2g}"
+            f"pair ({self.i}, {self.j}): alpha[{self.j}] -> {self.unclipped:.4g}, clipped to "
+            f"[{self.low:.4g}, {self.high:.4g}] = {self.clipped:.4g}; dual {self.dual:.6g}, gap {self.gap:.2g}"
         )
 
 
@@ -208,8 +208,8 @@ def _moves(problem: Problem, state: _State, rule: str, seed: int, max_steps: int
     while state.violation() > state.tol:
         if tried == limit:
             raise NotConvergedError(
-                f"SMO reached its limit of {limit:,} steps with a violation of {state.violation():.2g}, above "
-                f"tol = {state.tol:.2g}. A large C or badly scaled features make its steps tiny. Use "
+                f"SMO reached its limit of {limit:,} steps with a violation of {state.violation():.2g}, "
+                f"above tol = {state.tol:.2g}. A large C or badly scaled features make its steps tiny. Use "
                 'method="primal", standardise the features, or raise max_steps.',
                 Solution(problem, state.alpha, method="smo", status="step_limit", iterations=limit),
             )

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import svm_from_theory as svm
+from svm_from_theory.errors import NotConvergedError, NotSeparableError
+from svm_from_theory.kernels import Gaussian, Linear, Polynomial
+from svm_from_theory.margins import separability
+from svm_from_theory.solvers.exact import solve_exact
+
+
+@given(st.integers(0, 10_000), st.integers(-20, 20), st.sampled_from([0, 2**20]))
+def test_separability_agrees_with_the_exact_solver_and_carries_its_proof(seed, power, offset):
+    rng = np.random.default_rng(seed)
+    grid, y = rng.integers(-3, 4, (6, 2)), np.r_[1, -1, rng.choice([1, -1], 4)]
+    X = (grid + offset) * 2.0**power
+    answer = separability(X, y)
+    if answer.separable:
+        assert np.min(y * answer.separator.decision(X)) == pytest.approx(1, abs=1e-6)
+        assert solve_exact(svm.Problem(grid, y)).objective > 0
+    else:
+        witness = answer.witness
+        np.testing.assert_allclose((witness.weights * y) @ grid, 0, atol=1e-9)
+        np.testing.assert_allclose(witness.negative_weights @ X[y < 0], witness.point, atol=1e-9 * 2.0**power)
+        with pytest.raises(NotSeparableError):
+            solve_exact(svm.Problem(grid, y))
+
+
+@pytest.mark.parametrize(("degree", "separable"), [(1, False), (2, False), (3, True)])
+def test_three_sign_changes_on_a_line_need_a_cubic(degree, separable):
+    X, y = np.array([[0.0], [1], [2], [3]]), np.array([1, -1, 1, -1])
+    answer = separability(X, y, Polynomial(degree, coef0=1))
+    assert answer.separable == separable
+    if separable:
+        assert np.min(y * answer.separator.decision(X)) == pytest.approx(1)
+    else:
+        np.testing.assert_allclose((answer.witness.weights * y) @ X ** np.arange(degree + 1), 0, atol=1e-12)
+
+
+@pytest.mark.parametrize("kernel", [Linear(), Gaussian(gamma=1)])
+def test_one_point_with_both_labels_is_its_own_witness(kernel):
+    assert separability([[0.0], [5], [-0.0]], [1, 1, -1], kernel).witness.weights.tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize(("kernel", "offset"), [(Gaussian(gamma=1e-12), 0), (Polynomial(5, coef0=1), 1e4)])
+def test_separable_data_that_float64_flattens_is_never_called_inseparable(kernel, offset):
+    with pytest.raises(NotConvergedError, match="undecidable"):
+        separability(np.arange(6.0) + offset, [1, -1, 1, -1, 1, -1], kernel)
