@@ -1,5 +1,6 @@
 """Answers in fractions, proved by the KKT conditions with no tolerance."""
 
+from svm_from_theory.solvers.exact import certificate  # noqa: F401 (registers with certify)
 from svm_from_theory.solvers.exact.problem import ExactProblem
 from svm_from_theory.solvers.exact.proofs import kkt_failures
 from svm_from_theory.solvers.exact.rationals import as_fraction

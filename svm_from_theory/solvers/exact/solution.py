@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 
 from svm_from_theory._arrays import sign
 from svm_from_theory._report import Report, Rows
+from svm_from_theory.errors import NotConvergedError
 from svm_from_theory.solution import Solution
 from svm_from_theory.solution.classifier import _NoWeightsError
 from svm_from_theory.solution.expansion import prepare_queries
 from svm_from_theory.solution.multipliers import point_kinds
+from svm_from_theory.solvers.dispatch import ACCEPTED_ROUNDING
 from svm_from_theory.solvers.exact.gram import exact_values
 from svm_from_theory.solvers.exact.problem import ExactProblem, exact_points, rounded_points
 from svm_from_theory.solvers.exact.rationals import (
@@ -42,6 +44,9 @@ class ExactSolution(Report):
     bias_interval: tuple[Fraction, Fraction]
     other_alpha: Fractions | None
     pivots: int
+
+    method = "exact"
+    status = "optimal"
 
     @property
     def bias(self) -> Fraction:
@@ -97,6 +102,11 @@ class ExactSolution(Report):
         return float((Decimal(squared.denominator) / squared.numerator).sqrt()) if squared else math.inf
 
     @property
+    def width(self) -> float:
+        """2/‖w‖, the distance between the two margin planes."""
+        return 2 * self.margin
+
+    @property
     def w(self) -> Fractions:
         """The normal vector Σαᵢyᵢxᵢ of a linear machine."""
         if not self.problem.rounded.is_linear:
@@ -121,7 +131,7 @@ class ExactSolution(Report):
     def solution(self) -> Solution:
         """The answer rounded to float64, for plots, files and `certify`."""
         rounded = self.problem.rounded
-        return Solution(
+        solution = Solution(
             rounded,
             to_floats(self.alpha, "alpha"),
             float(to_floats(self.bias, "The bias")),
@@ -130,6 +140,14 @@ class ExactSolution(Report):
             status="optimal",
             iterations=self.pivots,
         )
+        f = to_floats(self.functional_margins, "f") * rounded.y
+        moved = float(np.max(np.abs(solution.decision(rounded.X) - f) / np.maximum(1, np.abs(f))))
+        if moved > ACCEPTED_ROUNDING:
+            raise NotConvergedError(
+                f"The exact answer does not survive rounding to float64: its decision values move by "
+                f"{moved:.1e}. Keep to its fractions, or standardise the features and lower C."
+            )
+        return solution
 
     def latex(self) -> str:
         """The answer as an `aligned` block for LaTeX's maths mode."""

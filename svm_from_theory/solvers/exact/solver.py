@@ -1,11 +1,14 @@
 """The exact solver: check convexity, pivot, then prove the answer by other code."""
 
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
 from svm_from_theory.errors import NotConvergedError, NotPSDError, NotSeparableError
+from svm_from_theory.kernels import Linear, Polynomial
 from svm_from_theory.problem import Problem
+from svm_from_theory.solvers.dispatch import solve
 from svm_from_theory.solvers.exact.pivoting import Budget, maximise_dual
 from svm_from_theory.solvers.exact.problem import ExactProblem, as_exact_problem
 from svm_from_theory.solvers.exact.proofs import another_optimum, kkt_failures, negative_direction
@@ -52,6 +55,13 @@ def solve_exact(problem: Problem | ExactProblem) -> ExactSolution:
     )
 
 
+@solve.register
+def _(problem: ExactProblem, method: str = "auto", tol: float | None = None, **options: Any) -> Any:
+    if method in ("auto", "exact") and tol is None and not options:
+        return solve_exact(problem)
+    return solve(problem.rounded, method, tol, **options)
+
+
 def _require_concave(problem: ExactProblem, budget: Budget) -> None:
     K = problem.gram
     if (K != K.T).any():
@@ -60,7 +70,9 @@ def _require_concave(problem: ExactProblem, budget: Budget) -> None:
             f"The Gram matrix is not exactly symmetric: K[{i}, {j}] differs from K[{j}, {i}]. "
             "An inner product is symmetric. Check the kernel, or use (K + K.T) / 2."
         )
-    if not problem.kernel.is_proved and (c := negative_direction(K, budget)) is not None:
+    # Other proofs of validity may rest on eigenvalues in float64, which is not enough here.
+    proved = type(problem.kernel) in (Linear, Polynomial) and problem.kernel.is_proved
+    if not proved and (c := negative_direction(K, budget)) is not None:
         c = c * Fraction(1, abs(c).max())
         raise NotPSDError(
             "Read as fractions, the Gram matrix is not positive semidefinite (see the error's witness), so "

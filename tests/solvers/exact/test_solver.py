@@ -1,13 +1,21 @@
 import math
 import pickle
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 import pytest
 from scipy.optimize import linprog
 
+import svm_from_theory as svm
 from svm_from_theory import Problem
-from svm_from_theory.errors import InvalidInputError, NotPSDError, NotSeparableError, TooLargeError
+from svm_from_theory.errors import (
+    InvalidInputError,
+    NotConvergedError,
+    NotPSDError,
+    NotSeparableError,
+    TooLargeError,
+)
 from svm_from_theory.kernels import Gaussian, Linear, Polynomial
 from svm_from_theory.solvers.exact import ExactProblem, kkt_failures, solve_exact
 from svm_from_theory.solvers.exact.pivoting import Budget, maximise_dual
@@ -160,3 +168,18 @@ def test_text_and_latex_say_what_is_not_unique():
     assert "also optimal" in many._repr_html_()
     assert r"\text{or } \alpha" in many.latex()
     assert r"\sqrt{\frac{27}{76}}" in many.latex()
+
+
+def test_certify_has_no_tolerance_for_fractions():
+    answer = svm.solve(problem_of(WORKED["soft_margin_every_kind_of_point"]), method="exact")
+    certificate = svm.certify(answer)
+    assert (certificate.verdict, certificate.gap, certificate.primal) == ("optimal", 0, 3.25)
+    moved = answer.bias + Fraction(1, 10**400)
+    assert svm.certify(replace(answer, bias_interval=(moved, moved))).verdict == "not_optimal"
+    assert svm.certify(answer.solution).verdict == "optimal"
+
+
+def test_an_answer_that_rounding_would_spoil_has_no_float_form():
+    answer = svm.solve(ExactProblem([1, 1 + Fraction(1, 10**30)], [-1, 1]))
+    with pytest.raises(NotConvergedError, match="does not survive rounding"):
+        _ = answer.solution
