@@ -50,7 +50,8 @@ class Dataset(Report):
     layout: Layout | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "X", read_only(np.array(self.X)))
+        if not isinstance(self.X, np.ndarray) or self.X.flags.writeable:
+            object.__setattr__(self, "X", read_only(np.array(self.X)))
         if self.labels is not None:
             object.__setattr__(self, "labels", read_only(np.array(self.labels)))
             if np.shape(self.labels) != (len(self),):
@@ -114,12 +115,13 @@ class Dataset(Report):
             kept = np.isin(self._names, chosen)
             note = f"left out {len(self) - kept.sum():,} rows of other classes"
             notes = self.notes if kept.all() else (*self.notes, note)
-            data = replace(data, X=self.X[kept], labels=self._names[kept], notes=notes)
+            data = replace(data, X=read_only(self.X[kept]), labels=self._names[kept], notes=notes)
         if features is not None:
             columns = [self._position(feature) for feature in features]
             names = self.feature_names and tuple(self.feature_names[j] for j in columns)
             old = self.layout or Layout(self.X.shape[1] + 1, tuple(range(self.X.shape[1])), self.X.shape[1])
-            layout = replace(old, features=tuple(old.features[j] for j in columns))
+            alike = tuple(k for k, j in enumerate(columns) if j in old.label_like)
+            layout = replace(old, features=tuple(old.features[j] for j in columns), label_like=alike)
             data = replace(data, X=data.X[:, columns], feature_names=names, layout=layout)
         return data
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
@@ -66,3 +67,36 @@ def find(wanted: Any, names: Sequence[str], what: str) -> int:
         count = "more than one" if found else "no"
         raise InvalidInputError(f"There is {count} {what} {quote(wanted)}. Choose from {listing(names)}.")
     return found[0]
+
+
+def bare(name: str) -> str:
+    """A name without its unit and punctuation, so that petal_length finds "Petal length (cm)"."""
+    return re.sub(r"\(.*\)|[\W_]", "", fold(name))
+
+
+def locate(features: Sequence[str], names: Sequence[str]) -> list[int]:
+    """The position of each of a model's features among the names of some columns."""
+    exact: dict[str, list[int]] = defaultdict(list)
+    folded: dict[str, list[int]] = defaultdict(list)
+    loose: dict[str, list[int]] = defaultdict(list)
+    for j, name in enumerate(names):
+        exact[name].append(j)
+        folded[fold(name)].append(j)
+        loose[bare(name)].append(j)
+
+    def positions(feature: str) -> list[int]:
+        # Two different units must not match, and nor must the numbers 1.5 and 15.
+        alike = [j for j in loose[bare(feature)] if not ("(" in feature and "(" in names[j])]
+        return exact[feature] or folded[fold(feature)] or (alike if bare(feature)[:1].isalpha() else [])
+
+    found = [positions(feature) for feature in features]
+    uses = Counter(j for hits in found for j in hits)
+    missing = [feature for feature, hits in zip(features, found, strict=True) if not hits]
+    twice = [f for f, hits in zip(features, found, strict=True) if sum(uses[j] for j in hits) > 1]
+    if missing or twice:
+        raise InvalidInputError(
+            f"The model needs {'a column' if missing else 'exactly one column'} for each of "
+            f"{listing(missing or twice)}, but the columns are {listing(names)}. "
+            "Rename them, or take them in order (--by-position)."
+        )
+    return [hits[0] for hits in found]
