@@ -1,6 +1,5 @@
 """Array types, and the one place where users' input becomes checked, read-only float64 arrays."""
 
-import math
 import numbers
 from typing import Any, TypeAlias
 
@@ -18,6 +17,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 Points: TypeAlias = NDArray[Any]
 
 EPS = float(np.finfo(np.float64).eps)
+_LARGEST = float(np.finfo(np.float64).max)
 # A computed sum is trusted to this share of the sum of its terms' sizes.
 ROUNDING = 8 * EPS
 
@@ -100,9 +100,9 @@ def as_vector(values: Any, name: str, length: int | None = None) -> Vector:
 
 def as_number(value: Any, name: str, *, above: float | None = None, least: float | None = None) -> float:
     """One finite real number, optionally > `above` or ≥ `least`."""
-    if isinstance(value, np.ndarray) and value.size == 1:
+    if isinstance(value, np.ndarray | np.generic) and value.size == 1:
         value = value.item()
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not math.isfinite(value):
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not abs(value) <= _LARGEST:
         raise InvalidInputError(f"{name} must be a finite number, but it is {ascii(value)[:40]}.")
     number = float(value)
     if above is not None and number <= above:

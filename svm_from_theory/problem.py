@@ -11,6 +11,7 @@ from svm_from_theory._arrays import Matrix, Points, Vector, as_floats, as_signed
 from svm_from_theory._report import Report, Rows
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.kernels import Kernel, Linear
+from svm_from_theory.kernels.base import require_kernel
 
 __all__ = ["Problem"]
 
@@ -68,7 +69,7 @@ class Problem(Report):
     @property
     def is_linear(self) -> bool:
         """Whether w lives in the space of the points themselves."""
-        return isinstance(self.kernel, Linear)
+        return type(self.kernel) is Linear  # A subclass may compute something else.
 
     @cached_property
     def _radii(self) -> Vector:
@@ -106,14 +107,7 @@ class Problem(Report):
 
 def as_kernel(kernel: Any) -> Kernel:
     """The kernel argument of any problem. None is the linear kernel."""
-    if kernel is None:
-        return Linear()
-    if not isinstance(kernel, Kernel):
-        raise InvalidInputError(
-            f"kernel must be a kernel object, but it is {ascii(kernel)[:60]}. Build one from "
-            "svm_from_theory.kernels, such as Gaussian(gamma=0.5), or Function(f) for a function of your own."
-        )
-    return kernel
+    return Linear() if kernel is None else require_kernel(kernel)
 
 
 def as_training_points(X: Any, kernel: Kernel) -> Points:

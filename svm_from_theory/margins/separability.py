@@ -92,7 +92,7 @@ def separability(X: Any, y: Any, kernel: Kernel | None = None) -> Separability:
     kernel = as_kernel(kernel)
     X = as_training_points(X, kernel)
     y = as_signed_labels(y, len(X))
-    linear = isinstance(kernel, Linear)
+    linear = type(kernel) is Linear
     if np.all(y == y[0]):
         w = np.zeros(X.shape[1]) if linear else None
         return Separability(KernelExpansion(X[:0], np.zeros(0), float(y[0]), kernel, w))
@@ -134,12 +134,12 @@ def contradiction(X: Points, y: Vector, kernel: Kernel) -> HullPoint | None:
     pair = [int(np.argmax((groups == shared[0]) & (y == label))) for label in (1, -1)]
     weights = np.zeros(len(y))
     weights[pair] = 1
-    return HullPoint(read_only(weights), y, X[pair[0]] if isinstance(kernel, Linear) else None, 0.0)
+    return HullPoint(read_only(weights), y, X[pair[0]] if type(kernel) is Linear else None, 0.0)
 
 
 def _whitened(X: Points, kernel: Kernel) -> tuple[Matrix, Matrix, Matrix]:
     """Orthonormal features with the same separability, and maps from a direction there to w and to c."""
-    features = X if isinstance(kernel, Linear) else gram_factor(double_centred(kernel._shifted_gram(X)))
+    features = X if type(kernel) is Linear else gram_factor(double_centred(kernel._shifted_gram(X)))
     features = features - features.mean(axis=0)
     features -= features.mean(axis=0)
     scales = np.abs(features).max(axis=0)
@@ -187,10 +187,10 @@ def _hull_point(X: Points, y: Vector, kernel: Kernel, weights: Vector) -> HullPo
     """The witness from the program's multipliers, refined and then checked."""
     from scipy.optimize import nnls
 
-    if isinstance(kernel, Gaussian):  # It separates any distinct points, however flat it looks in float64.
+    if type(kernel) is Gaussian:  # It separates any distinct points, however flat it looks in float64.
         return None
     checked_X, checked_kernel = X, kernel
-    if isinstance(kernel, Polynomial) and kernel.coef0 > 0:
+    if type(kernel) is Polynomial and kernel.coef0 > 0:
         # Shifting and scaling leave the space of polynomials the same, and bring back its small monomials.
         spread = np.ptp(X, axis=0)
         checked_X = (X - X.mean(axis=0)) / np.where(spread > 0, spread, 1)
@@ -210,7 +210,7 @@ def _hull_point(X: Points, y: Vector, kernel: Kernel, weights: Vector) -> HullPo
         return None
     mix /= totals
     c, point = mix * signs, None
-    if isinstance(kernel, Linear):
+    if type(kernel) is Linear:
         centred = X - X.mean(axis=0)
         gap = c @ centred[used]
         if np.any(np.abs(gap) > 16 * ROUNDING * np.abs(centred).max(axis=0)):

@@ -102,9 +102,10 @@ def _automatic(problem: Problem, options: dict[str, Any]) -> list[_Attempt]:
     narrow = problem.is_linear and n <= 20_000 and n * problem.X.shape[1] ** 2 <= 2e8
     if options.get("max_iterations") is not None:
         return [_fast]
-    if n <= (_SMALL_LINEAR if narrow else _SMALL) and not options:
+    cold = options.get("warm_start") is None
+    if n <= (_SMALL_LINEAR if narrow else _SMALL) and cold:
         return [_short_smo, _primal]
-    if narrow and not options:
+    if narrow and cold:
         return [_primal, _fast]
     return [_fast, _primal] if narrow or n <= MAX_CUBIC_POINTS else [_fast]
 

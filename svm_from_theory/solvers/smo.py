@@ -48,7 +48,8 @@ class Step:
     def __str__(self) -> str:
         return (
             f"pair ({self.i}, {self.j}): alpha[{self.j}] -> {self.unclipped:.4g}, clipped to "
-            f"[{self.low:.4g}, {self.high:.4g}] = {self.clipped:.4g}; dual {self.dual:.6g}, gap {self.gap:.2g}"
+            f"[{self.low:.4g}, {self.high:.4g}] = {self.clipped:.4g}; "
+            f"dual {self.dual:.6g}, gap {self.gap:.2g}"
         )
 
 

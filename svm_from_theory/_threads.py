@@ -1,0 +1,77 @@
+"""Blocked loops on several cores.
+
+They use as many threads as BLAS is allowed, so OMP_NUM_THREADS, threadpoolctl and joblib's workers limit
+them too. Meanwhile BLAS itself runs on one thread: its idle threads spin, and would halve our speed.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+_Item = TypeVar("_Item")
+
+# BLAS's limit is global, so one caller at a time leads a team. Any other caller works alone.
+_leading = threading.Lock()
+_local = threading.local()
+
+
+@cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401  (SciPy brings a second BLAS, which must be loaded to be seen.)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def team() -> Iterator[None]:
+    """Keep the threads ready across many calls of `spread`."""
+    if not _leading.acquire(blocking=False):
+        yield
+        return
+    try:
+        size = min((library.num_threads for library in _blas().lib_controllers), default=1)
+        with _blas().limit(limits=1), ThreadPoolExecutor(max(size - 1, 1)) as pool:
+            _local.team = pool, size
+            yield
+    finally:
+        _local.team = None
+        _leading.release()
+
+
+def team_size() -> int:
+    """How many threads `spread` would use here, inside a `team`."""
+    return _local.team[1] if getattr(_local, "team", None) else 1
+
+
+def spread(task: Callable[[_Item], Any], items: Sequence[_Item]) -> None:
+    """Call `task` on every item, in any order. After an error or Ctrl-C no further item is started."""
+    waiting = list(reversed(items))
+
+    def work() -> None:
+        try:
+            while True:
+                try:
+                    item = waiting.pop()
+                except IndexError:
+                    return
+                task(item)
+        finally:
+            waiting.clear()
+
+    if len(waiting) < 2:
+        return work()
+    with team():
+        ours, helpers = getattr(_local, "team", None), min(team_size(), len(waiting)) - 1
+        started = [ours[0].submit(work) for _ in range(helpers)] if ours else []
+        _local.team = None  # A task that spreads again finds every thread taken.
+        try:
+            work()
+        finally:
+            _local.team = ours
+        for helper in started:
+            if not helper.cancel():
+                helper.result()

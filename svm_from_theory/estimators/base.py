@@ -1,0 +1,210 @@
+"""What every estimator shares: scikit-learn's input conventions, its kernel parameters, and prediction."""
+
+import warnings
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+
+from svm_from_theory._arrays import Indices, Matrix, Points, Vector, as_count, as_number, as_vector
+from svm_from_theory._limits import require_dense
+from svm_from_theory.errors import InvalidInputError, NotConvergedError
+from svm_from_theory.kernels import Gaussian, Kernel, Linear, Polynomial, Precomputed, Sigmoid
+from svm_from_theory.kernels.base import row_blocks
+from svm_from_theory.solvers import solve
+
+_KERNEL_NAMES = ("linear", "poly", "rbf", "sigmoid", "precomputed")
+_OTHER_NAMES = {"gaussian": "rbf", "polynomial": "poly"}
+_NO_TARGET = "no_validation"
+# A sparse X with more features than this, and than points, is smaller as a Gram matrix than filled in.
+_WIDE = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The arguments of `fit`, checked. `points` are what `kernel` takes: row numbers, if it is a matrix."""
+
+    X: Any
+    y: Any
+    weights: Vector
+    kernel: Kernel
+    points: Points
+
+
+class KernelEstimator(BaseEstimator):
+    """`fit` calls `_read`, then `_solve` for each machine, then `_keep`. Prediction calls `_values`."""
+
+    kernel: Any
+    degree: int
+    gamma: Any
+    coef0: float
+    tol: float
+    cache_size: float
+    verbose: bool
+    max_iter: int
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self._is_precomputed
+        tags.input_tags.sparse = not self._is_precomputed
+        return tags
+
+    @property
+    def coef_(self) -> Any:
+        """w, with one row per machine. Only the linear kernel has it."""
+        check_is_fitted(self)
+        if self._w is None:
+            raise AttributeError("coef_ is only available when using a linear kernel")
+        return self._like_input(self._w.T)
+
+    @property
+    def _is_precomputed(self) -> bool:
+        return isinstance(self.kernel, str) and self.kernel == "precomputed"
+
+    def _takes_any_points(self, X: Any) -> bool:
+        """Whether the kernel, not scikit-learn, checks X: a user's function, or strings and sets."""
+        if isinstance(self.kernel, Kernel):
+            return not scipy.sparse.issparse(X) and self.kernel.prepare(X).ndim == 1
+        return callable(self.kernel)
+
+    def _read(self, X: Any, y: Any = _NO_TARGET, sample_weight: Any = None) -> Training:
+        has_target = not (isinstance(y, str) and y == _NO_TARGET)
+        if self._takes_any_points(X):
+            y = column_or_1d(y, warn=True) if has_target else None
+        else:
+            precision = [np.float64, np.float32] if self._is_precomputed else np.float64
+            sparse = False if self._is_precomputed else "csr"
+            checked = validate_data(self, X, y, dtype=precision, accept_sparse=sparse)
+            X, y = checked if has_target else (checked, None)
+        n = X.shape[0] if hasattr(X, "shape") else len(X)
+        if has_target and len(y) != n:
+            raise InvalidInputError(f"X has {n} points but y has {len(y)} values. Give one per point.")
+        weights = _as_weights(sample_weight, n)
+        self.shape_fit_, self._sparse = getattr(X, "shape", (n,)), scipy.sparse.issparse(X)
+        self._gamma = self._gamma_for(X, weights)
+
+        # A user's function takes whole matrices, and so does a sparse X that is too wide to fill in.
+        self._pairwise: Any = None
+        if callable(self.kernel) and not isinstance(self.kernel, Kernel):
+            self._pairwise = self.kernel
+        elif self._sparse and isinstance(self.kernel, str) and X.shape[1] > max(n, _WIDE):
+            metric = _OTHER_NAMES.get(self.kernel, self.kernel)
+            self._pairwise = partial(pairwise_kernels, metric=metric, **vars(self._named_kernel()))
+        if self._pairwise is not None:
+            require_dense(n, n, "The Gram matrix", "Use fewer points, or fewer features and a named kernel.")
+        kernel = Precomputed(_dense(self._pairwise(X, X))) if self._pairwise else self._named_kernel(X)
+        by_row_number = self._pairwise is not None or self._is_precomputed
+        return Training(X, y, weights, kernel, kernel.prepare(np.arange(n) if by_row_number else X))
+
+    def _gamma_for(self, X: Any, weights: Vector) -> float:
+        """The value of "scale" is 1/(features × variance), where a point of weight 2 counts as two points."""
+        if not isinstance(self.gamma, str):
+            return as_number(self.gamma, "gamma", least=0)
+        if self.gamma not in ("scale", "auto"):
+            raise InvalidInputError(f'gamma must be a number, "scale" or "auto", but it is {self.gamma!a}.')
+        if callable(self.kernel) or self._is_precomputed:
+            return 0.0
+        share = weights / weights.sum() / X.shape[1]
+        mean = float(np.sum(share @ X))
+        variance = (
+            np.sum(share @ X.multiply(X)) - mean**2 if self._sparse else np.sum(share @ (X - mean) ** 2)
+        )
+        return 1 / X.shape[1] if self.gamma == "auto" else float(1 / X.shape[1] / variance if variance else 1)
+
+    def _named_kernel(self, X: Any = None) -> Kernel:
+        if isinstance(self.kernel, Kernel):
+            return self.kernel
+        match _OTHER_NAMES.get(str(self.kernel), self.kernel):
+            case "linear":
+                return Linear()
+            case "poly":
+                return Polynomial(self.degree, self._gamma, self.coef0)
+            case "rbf":
+                return Gaussian(gamma=self._gamma)
+            case "sigmoid":
+                return Sigmoid(self._gamma, self.coef0)
+            case "precomputed":
+                return Precomputed(X)
+        raise InvalidInputError(
+            f"kernel must be one of {', '.join(_KERNEL_NAMES)}, a kernel object or a function of two "
+            f"matrices, but it is {ascii(self.kernel)[:60]}."
+        )
+
+    def _options(self) -> dict[str, Any]:
+        limited = as_count(self.max_iter, "max_iter", least=-1) >= 0
+        cache_mb = as_number(self.cache_size, "cache_size", above=0)
+        limit = {"max_iterations": self.max_iter} if limited else {}
+        return {"cache_mb": cache_mb, "progress": bool(self.verbose), **limit}
+
+    def _solve(self, problem: Any) -> Any:
+        """The verified solution. As in scikit-learn, reaching the user's own `max_iter` only warns."""
+        try:
+            return solve(problem, tol=self.tol, **self._options())
+        except NotConvergedError as error:
+            if self.max_iter < 0 or not hasattr(error.solution, "expansion"):
+                raise
+            warnings.warn(f"Stopped at max_iter={self.max_iter}: {error}", ConvergenceWarning, stacklevel=3)
+            return error.solution
+
+    def _keep(self, data: Training, support: Indices, coefficients: Matrix, solutions: list[Any]) -> None:
+        """Store the fit. `coefficients` has a row for each of `support` and a column for each solution."""
+        self.solutions_ = tuple(solutions)
+        self.support_ = support.astype(np.int32)
+        self.intercept_ = np.array([solution.expansion.bias for solution in solutions])
+        self.fit_status_ = int(any(solution.status == "not_converged" for solution in solutions))
+        self._kernel, self._points, self._coefficients = data.kernel, data.points[support], coefficients
+        self._X = data.X if self._pairwise else None
+        if isinstance(self.kernel, str) and not self._is_precomputed:
+            self.support_vectors_ = data.X[support]
+        else:
+            self.support_vectors_ = self._points if isinstance(self.kernel, Kernel) else np.empty((0, 0))
+        self._w: Matrix | None = None
+        if type(data.kernel) is Linear:
+            self._w = np.column_stack([solution.w for solution in solutions])
+        elif isinstance(self.kernel, str) and self.kernel == "linear":
+            self._w = self.support_vectors_.T @ coefficients
+
+    def _like_input(self, matrix: Matrix) -> Any:
+        """scikit-learn's fitted matrices are sparse after a sparse fit."""
+        return scipy.sparse.csr_matrix(matrix) if self._sparse and not callable(self.kernel) else matrix
+
+    def _values(self, X: Any) -> Matrix:
+        """f for each point (rows) and each machine (columns)."""
+        check_is_fitted(self)
+        if not self._takes_any_points(X):
+            X = validate_data(self, X, dtype=np.float64, accept_sparse="csr", reset=False)
+        if self._w is not None:
+            return X @ self._w + self.intercept_
+        if self._pairwise is not None:
+            X = check_array(_dense(self._pairwise(X, self._X)))
+        if self._pairwise is not None or self._is_precomputed:
+            return X[:, self.support_] @ self._coefficients + self.intercept_
+        blocks = [X[rows] for rows in row_blocks(*X.shape)] if scipy.sparse.issparse(X) else [X]
+        return np.concatenate([self._sums(self._kernel.prepare(block)) for block in blocks]) + self.intercept_
+
+    def _sums(self, Z: Points) -> Matrix:
+        if not len(self._points):
+            return np.zeros((len(Z), len(self.intercept_)))
+        return self._kernel._weighted_sum(Z, self._points, self._coefficients)
+
+
+def _dense(matrix: Any) -> Any:
+    return matrix.toarray() if scipy.sparse.issparse(matrix) else matrix
+
+
+def _as_weights(sample_weight: Any, n: int) -> Vector:
+    if sample_weight is None or np.isscalar(sample_weight):
+        sample_weight = np.full(n, 1 if sample_weight is None else sample_weight)
+    weights = as_vector(sample_weight, "sample_weight", n)
+    if weights.min() < 0 or not weights.any():
+        raise InvalidInputError(
+            "sample_weight multiplies each point's C, so no weight may be negative, and the weights must "
+            "not all be zero. A weight of zero leaves its point out."
+        )
+    return weights
