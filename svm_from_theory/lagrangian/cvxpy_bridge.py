@@ -1,0 +1,192 @@
+"""A student's own cvxpy problem as a `Program`, with its dual values in the textbook's signs.
+
+cvxpy's Lagrangian adds ν(a − b) for both a ≤ b and a = b, and ours subtracts λc. So a ≤ b becomes
+c = b − a with λ = ν, and a = b becomes c = a − b with λ = −ν. Maximising g is minimising f = −g.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from svm_from_theory._arrays import EPS, Matrix, Vector, as_floats
+from svm_from_theory.errors import InvalidInputError
+from svm_from_theory.lagrangian.functions import Affine, Differentiable
+from svm_from_theory.lagrangian.program import Program
+
+# Atoms with a gradient throughout their domain. Names are compared in lower case, without "approx".
+_SMOOTH = {"power", "quadform", "quad_over_lin", "huber", "exp", "log", "log1p", "logistic", "log_sum_exp"}
+_SMOOTH |= {"entr", "kl_div", "rel_entr", "xexp", "geo_mean", "geomean", "matrixfrac", "log_det"}
+# A norm this close to 0 is at its kink.
+_KINK = 1e-6
+
+
+class _Expression(Differentiable):
+    """A cvxpy expression as a function of all the problem's variables, stacked column by column."""
+
+    def __init__(self, expression: Any, variables: list[Any]) -> None:
+        self.expression, self.variables = expression, variables
+        self.is_convex, self.is_concave = expression.is_convex(), expression.is_concave()
+
+    @contextmanager
+    def _at(self, x: Vector) -> Iterator[None]:
+        """Lend x to the student's variables, and give them their own values back."""
+        before = [variable.value for variable in self.variables]
+        parts = np.split(x, np.cumsum([variable.size for variable in self.variables])[:-1])
+        try:
+            for variable, part in zip(self.variables, parts, strict=True):
+                variable.save_value(part.reshape(variable.shape, order="F"))
+            yield
+        finally:
+            for variable, value in zip(self.variables, before, strict=True):
+                variable.save_value(value)
+
+    def __call__(self, x: Any) -> Vector:
+        with self._at(as_floats(x, "x")):
+            return _flat(self.expression.value)
+
+    def _jacobian(self, x: Vector, sizes: Vector) -> tuple[Matrix, Matrix]:
+        with self._at(x):
+            kinked = any(np.min(norm.value) <= _KINK * sizes.min() for norm in _norms(self.expression))
+        if kinked:
+            raise InvalidInputError(
+                f"{_shown(self.expression)} holds a norm of 0, where there is no gradient. Square the norm."
+            )
+        # cvxpy's own gradients are used only where they match the slope along one generic direction.
+        exact = self._cvxpy_jacobian(x)
+        direction = sizes * np.random.default_rng(0).uniform(0.5, 1, len(x))
+        if exact is not None:
+            slope, error, _ = (column[:, 0] for column in self._slopes(x, direction[None]))
+            if np.all(np.abs(exact @ direction - slope) <= 100 * error + 1e-9 * (np.abs(exact) @ direction)):
+                return exact, 2 * EPS * np.abs(exact)
+        return super()._jacobian(x, sizes)
+
+    def _cvxpy_jacobian(self, x: Vector) -> Matrix | None:
+        size, columns = self.expression.size, []
+        try:
+            with self._at(x), np.errstate(all="ignore"):
+                gradients = {variable.id: block for variable, block in self.expression.grad.items()}
+            for variable in self.variables:
+                block = gradients.get(variable.id, np.zeros((variable.size, size)))
+                columns.append(as_floats(block, "A gradient").reshape(variable.size, size).T)
+        except (NotImplementedError, ValueError, TypeError, IndexError):
+            return None
+        return np.hstack(columns)
+
+
+def _flat(value: Any) -> Vector:
+    return as_floats(value, "A cvxpy value").ravel(order="F")
+
+
+def _shown(expression: Any) -> str:
+    text = ascii(" ".join(str(expression).split()))
+    return text if len(text) <= 60 else text[:56] + "...'"
+
+
+def _norms(expression: Any, squared: bool = False) -> Iterator[Any]:
+    """The norms that are not squared. Atoms with other kinks are refused."""
+    from cvxpy.atoms.affine.affine_atom import AffAtom
+
+    if not expression.args or expression.is_constant():
+        return
+    name = type(expression).__name__.lower().removesuffix("approx")
+    power = getattr(expression, "p", 0)
+    power = float(getattr(power, "value", power)) if name in ("power", "pnorm") else 0.0
+    is_hinge = name == "maximum" and len(expression.args) == 2
+    is_hinge = is_hinge and any(arg.is_constant() and not np.any(arg.value) for arg in expression.args)
+    if name == "pnorm" and power > 1:
+        yield from () if squared else (expression,)
+    elif not (
+        isinstance(expression, AffAtom) or name in _SMOOTH or (squared and (is_hinge or name == "abs"))
+    ):
+        raise InvalidInputError(
+            f"The problem uses {type(expression).__name__}, which is not smooth, and the KKT conditions need "
+            "gradients. Add a variable for it: pos(u) becomes xi, with xi >= u and xi >= 0."
+        )
+    for position, arg in enumerate(expression.args):
+        yield from _norms(arg, position == 0 and (name == "quad_over_lin" or (name == "power" and power > 1)))
+
+
+def _function(expression: Any, variables: list[Any]) -> Differentiable:
+    list(_norms(expression))
+    function = _Expression(expression, variables)
+    if not function.is_affine:
+        return function
+    origin = np.zeros(sum(variable.size for variable in variables))
+    return Affine(function._jacobian(origin, np.ones(len(origin)))[0], function(origin))
+
+
+def _constraints(problem: Any) -> list[tuple[str, bool, Any, Vector]]:
+    """(name, is an equality, c, λ) for each constraint, equalities first. An unknown λ is NaN."""
+    from cvxpy import constraints as kinds
+
+    named = [(f"constraints[{k}]", constraint) for k, constraint in enumerate(problem.constraints)]
+    for variable in problem.variables():
+        special = {
+            name for name, value in variable.attributes.items() if value is not None and value is not False
+        }
+        if special := special - {"nonneg", "nonpos", "bounds"}:
+            raise InvalidInputError(
+                f"The variable {variable.name()!a} is declared {sorted(special)[0]}. "
+                "The KKT check takes plain real variables: write such conditions as constraints."
+            )
+        named += [(f"{variable.name()}.domain[{k}]", bound) for k, bound in enumerate(variable.domain)]
+    rows = []
+    for name, constraint in named:
+        is_equality = isinstance(constraint, kinds.Equality | kinds.Zero)
+        if not is_equality and not isinstance(constraint, kinds.Inequality | kinds.NonNeg | kinds.NonPos):
+            raise InvalidInputError(
+                f"{name} is a cone constraint ({type(constraint).__name__}). Write it with ==, <= or >=."
+            )
+        c = constraint.expr if is_equality or isinstance(constraint, kinds.NonNeg) else -constraint.expr
+        dual = np.full(c.size, np.nan) if constraint.dual_value is None else _flat(constraint.dual_value)
+        rows.append((name, is_equality, c, -dual if is_equality else dual))
+    return sorted(rows, key=lambda row: not row[1])
+
+
+def from_cvxpy(problem: Any, *, scale: Any = None) -> Program:
+    """A smooth cvxpy problem as a `Program`. x stacks `problem.variables()`, each column by column.
+
+    Declarations such as `nonneg=True` become constraints. The problem need not follow cvxpy's rules of
+    convexity, but if it does, the program is proved convex.
+
+    >>> import cvxpy as cp
+    >>> x = cp.Variable()
+    >>> from_cvxpy(cp.Problem(cp.Minimize(x**2), [x >= 1])).lagrangian([3], [2])
+    5.0
+    """
+    import cvxpy as cp
+
+    if not isinstance(problem, cp.Problem):
+        raise InvalidInputError(
+            f"A cvxpy Problem is needed, but got {type(problem).__module__}.{type(problem).__name__}. "
+            "For our own Solution, use certify."
+        )
+    variables = problem.variables()
+    if not variables:
+        raise InvalidInputError("The cvxpy problem has no variables, so there is nothing to check.")
+    for parameter in problem.parameters():
+        if parameter.value is None:
+            raise InvalidInputError(f"The parameter {parameter.name()!a} has no value. Set its .value first.")
+    f = -problem.objective.expr if isinstance(problem.objective, cp.Maximize) else problem.objective.expr
+    rows = [(name, is_equality, _function(c, variables)) for name, is_equality, c, _ in _constraints(problem)]
+    return Program(
+        _function(f, variables),
+        variables=sum(variable.size for variable in variables),
+        equalities={name: c for name, is_equality, c in rows if is_equality},
+        inequalities={name: c for name, is_equality, c in rows if not is_equality},
+        scale=scale,
+    )
+
+
+def cvxpy_point(problem: Any) -> tuple[Vector, Vector]:
+    """The x and λ that a cvxpy problem now holds. A multiplier that it does not hold is NaN."""
+    for variable in problem.variables():
+        if variable.value is None:
+            raise InvalidInputError(
+                f"The variable {variable.name()!a} has no value (status: {problem.status}). "
+                "Solve the problem, or set .value to the point that you want to check."
+            )
+    x = np.concatenate([_flat(variable.value) for variable in problem.variables()])
+    return x, np.concatenate([np.zeros(0), *(row[3] for row in _constraints(problem))])

@@ -1,0 +1,123 @@
+"""L4: moving the constraints. Slater's condition asks for room to move, and multipliers give its price."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from svm_from_theory._arrays import Vector, as_number, read_only
+from svm_from_theory._report import Report, Rows
+from svm_from_theory.errors import InvalidInputError
+from svm_from_theory.lagrangian.active import TOL, feasibility, linearise
+from svm_from_theory.lagrangian.program import Program
+from svm_from_theory.lagrangian.search import Search, descend
+
+
+@dataclass(frozen=True, eq=False)
+class Slater(Report):
+    """A feasible `point` where every inequality that is not affine holds strictly, if one was found.
+
+    `values` holds the constraints there. `convex` says whether the program is proved convex, without
+    which the condition implies nothing. `holds` is True or None: a search cannot show that no point exists.
+    """
+
+    point: Vector | None
+    values: Vector | None
+    convex: bool
+
+    @property
+    def holds(self) -> bool | None:
+        """True with a point, and None without."""
+        return None if self.point is None else True
+
+    def _headline(self) -> str:
+        if self.point is None:
+            return "No strictly feasible point found (a search, not a proof that there is none)"
+        return "Slater's condition holds"
+
+    def _rows(self) -> Rows:
+        if self.point is None:
+            return ()
+        condition = "the program is convex, so" if self.convex else "if the program is convex (not proved),"
+        meaning = f"{condition} there is no duality gap and a minimum has multipliers"
+        return [("x", self.point), ("c(x)", self.values), ("meaning", meaning)]
+
+
+def slater(program: Program, *, box: Any = None, seed: int = 0) -> Slater:
+    """Search for a strictly feasible point, by maximising t ≤ 1 subject to cᵢ(x) ≥ t.
+
+    Constraints that are proved affine need only hold, which is why an SVM never has a duality gap.
+
+    >>> slater(Program(sum, variables=2, inequalities=[lambda x: 1 - x @ x])).holds
+    True
+    """
+    search = Search(program, box, seed)
+    is_equality = search.layout.is_equality
+    strict = ~is_equality & ~search.layout.is_affine
+    constraints = [
+        {"type": kind, "fun": lambda z, rows=rows: (search.values(z[:-1])[1:] - strict * z[-1])[rows]}
+        for kind, rows in (("eq", is_equality), ("ineq", ~is_equality))
+        if rows.any()
+    ]
+    limits = [(None, None)] * program.variables if search.box is None else search.box.tolist()
+    room = np.where(is_equality, -np.abs(search.table[:, 1:]), search.table[:, 1:]).min(axis=1, initial=1)
+    for start in search.starts(-room):
+        x = descend(lambda z: -z[-1], np.r_[start, 0.0], [*limits, (None, 1)], constraints)[:-1]
+        if search.is_feasible(x) and not np.any(linearise(program, x).active & strict):
+            return Slater(read_only(x), read_only(program.constraints(x)), program.is_convex)
+    return Slater(None, None, program.is_convex)
+
+
+@dataclass(frozen=True, eq=False)
+class Sensitivities(Report):
+    """The slope of the optimal value p(u) in each uᵢ, measured from the `left` and from the `right`.
+
+    For a convex program, left ≤ λᵢ ≤ right. They differ by about `step` if λᵢ is unique, and by more at a
+    kink of p. A slope is NaN where no feasible point was found for the moved constraint.
+    """
+
+    names: tuple[str, ...]
+    left: Vector
+    right: Vector
+    step: float
+
+    @property
+    def slopes(self) -> Vector:
+        """The mean of both sides, which estimates λ."""
+        return (self.left + self.right) / 2
+
+    def _headline(self) -> str:
+        return "Slope of the optimal value as each constraint c(x) >= 0 or = 0 moves to c(x) >= u or = u"
+
+    def _rows(self) -> Rows:
+        sides = zip(self.names, self.left + 0.0, self.right + 0.0, strict=True)
+        return [
+            (name, f"{left:.5g} from the left, {right:.5g} from the right") for name, left, right in sides
+        ]
+
+
+def sensitivities(program: Program, x: Any, *, step: float = 1e-4) -> Sensitivities:
+    """Measure ∂p/∂uᵢ by solving again from the minimum x, with one constraint moved. Theory says it is λᵢ.
+
+    `step` is relative to the constraint's change when x moves by its own size.
+
+    >>> program = Program(lambda x: x[0] ** 2, variables=1, inequalities=[lambda x: x[0] - 1])
+    >>> sensitivities(program, [1]).slopes.round(6).tolist()
+    [2.0]
+    """
+    at, step = linearise(program, x), as_number(step, "step", above=0)
+    search = Search(program, start=at.x)
+    centre = search.constrained(at.x)
+    if not feasibility(program, at.x).feasible or not np.all(np.abs(centre - at.x) <= TOL**0.5 * at.sizes):
+        raise InvalidInputError(
+            "x is not a local minimum, and only there are multipliers the slopes of the optimal value. "
+            "Pass minimise(program).x."
+        )
+    sides = np.full((2, len(at.c)), np.nan)
+    for i, shift in enumerate(np.diag(step * at.units)):
+        for side, sign in enumerate((-1, 1)):
+            if not at.layout.is_equality[i] and at.c[i] > shift[i]:
+                sides[side, i] = 0
+            elif search.is_feasible(moved := search.constrained(centre, sign * shift), sign * shift):
+                sides[side, i] = (program.objective(moved) - program.objective(centre)) / (sign * shift[i])
+    return Sensitivities(at.layout.names, read_only(sides[0]), read_only(sides[1]), step)

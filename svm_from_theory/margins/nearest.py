@@ -1,0 +1,52 @@
+"""The point of a convex hull that is nearest to the origin, by non-negative least squares."""
+
+import numpy as np
+
+from svm_from_theory._arrays import Matrix, Points, Vector
+from svm_from_theory._limits import require_cubic
+from svm_from_theory.errors import NotPSDError
+from svm_from_theory.kernels import Kernel, Linear
+from svm_from_theory.kernels.psd import gram_factor, negative_direction
+from svm_from_theory.kkt.concavity import require_concave
+
+
+def feature_vectors(X: Points, kernel: Kernel, what: str) -> Matrix:
+    """One row φ(xᵢ) per point, in coordinates that keep every inner product."""
+    if type(kernel) is Linear:
+        return X
+    require_cubic(len(X), what, "Use a subset of the points, or the linear kernel.")
+    require_concave(kernel, X)
+    K = kernel(X)
+    if not kernel.is_proved and (witness := negative_direction(K, resolution=kernel._resolution)):
+        raise NotPSDError(
+            f"The Gram matrix of {kernel!r} is not PSD, so it has no feature vectors. Use a valid kernel.",
+            witness,
+        )
+    return gram_factor(K)
+
+
+def least_squares_weights(rows: Matrix, sums: Matrix, targets: Vector) -> Vector:
+    """The u ≥ 0 that minimises ‖uᵀrows‖² + ‖uᵀsums − targets‖², with the rows scaled to length ≤ 1."""
+    from scipy.optimize import nnls
+
+    rows = rows / (np.abs(rows).max() or 1.0)
+    rows /= np.linalg.norm(rows, axis=1).max() or 1.0
+    system = np.hstack([rows, sums]).T
+    return nnls(system, np.r_[np.zeros(rows.shape[1]), targets], maxiter=50 * len(rows))[0]
+
+
+def nearest_to_origin(rows: Matrix) -> Vector:
+    """Convex weights u that make ‖Σuᵢ rowᵢ‖ least.
+
+    The least-squares answer is the best among weights with its own sum, so dividing by that sum is exact.
+    """
+    weights = least_squares_weights(rows, np.ones((len(rows), 1)), np.ones(1))
+    return weights / weights.sum()
+
+
+def normal_through(rows: Matrix, weights: Vector) -> Vector:
+    """The shortest w with wᵀrow = 1 on the rows that have weight.
+
+    It points at the nearest point, and keeps the digits that cancel in Σuᵢ rowᵢ when that is near 0.
+    """
+    return np.linalg.lstsq(rows[weights > 0], np.ones(np.count_nonzero(weights)))[0]
