@@ -1,0 +1,275 @@
+"""`check`: is this answer the optimum, and if not, why not?"""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from svm_from_theory._arrays import as_count, as_number
+from svm_from_theory.crosscheck.answer import Answer, as_answer
+from svm_from_theory.crosscheck.case import DRIFT, Case, Reference
+from svm_from_theory.crosscheck.comparison import as_expansion, compare, offenders
+from svm_from_theory.crosscheck.naming import Findings, name_mistakes, near_misses
+from svm_from_theory.crosscheck.report import CheckReport
+from svm_from_theory.errors import InvalidInputError, NotSeparableError
+from svm_from_theory.kkt.certificate import TIGHT_TOL
+from svm_from_theory.kkt.classifier import judge
+from svm_from_theory.kkt.concavity import concavity_doubt
+from svm_from_theory.problem import Problem
+from svm_from_theory.solution import Solution
+
+# Platt's SMO stops when every point is within 1e-3 of its condition, so that a pair is within 2e-3.
+# The defaults of scikit-learn, LIBSVM and the usual QP solvers are inside that.
+DEFAULT_TOL = 2e-3
+# Rounded numbers can pass only if the rounding is at most this share of the largest of them.
+_COARSEST, _COARSEST_SHORT = 0.1, 0.01
+
+
+def check(
+    problem: Problem,
+    alpha: Any = None,
+    bias: Any = None,
+    w: Any = None,
+    *,
+    tol: float | None = None,
+    decimals: int | None = None,
+) -> CheckReport:
+    """Decide whether any of `alpha`, `bias` and `w` are optimal for `problem`, and name the mistake if not.
+
+    Every optimum passes, not only ours. Each part may be numbers, a cvxpy variable, or a cvxopt matrix
+    or result. `tol` is the largest violation allowed to any pair, as in LIBSVM: by default 2e-3, and less
+    where C is so small that f barely varies. Rounding is read from the digits, unless `decimals` gives it.
+
+    >>> problem = Problem([[0, 0], [3, 4]], [-1, 1])
+    >>> check(problem, alpha=[0.08, 0.08], bias=-1).verdict
+    'optimal'
+    >>> [mistake.name for mistake in check(problem, alpha=[0.04, 0.04]).mistakes]
+    ['missing_half']
+    """
+    if not isinstance(problem, Problem):
+        raise InvalidInputError(
+            f"check takes a classification Problem first, but got {type(problem).__name__}. Write "
+            "check(Problem(X, y, C=1.0), alpha=...), or check_model(model, X, y) for a fitted model."
+        )
+    whole = getattr(alpha, "solution", alpha)  # An exact solution holds its float one.
+    if isinstance(whole, Solution) and bias is None and w is None:
+        alpha, bias, w = whole.alpha, whole.bias, whole.primal_w
+    answer = as_answer(problem, alpha, bias, w)
+    decimals = None if decimals is None else as_count(decimals, "decimals", least=0)
+    readings = [answer.rounded(decimals)]
+    if decimals is None and (short := readings[0].rounded_short(problem)) is not None:
+        readings.append(short)
+    allowed = default_tol(problem) if tol is None else as_number(tol, "tol", above=0)
+    return diagnose(Case(problem, answer, allowed, Reference(problem)), readings, suspicious=tol is None)
+
+
+def default_tol(problem: Problem) -> float:
+    """DEFAULT_TOL, but no more than 2% of how far any feasible α can spread f."""
+    return DEFAULT_TOL * min(1.0, max(10 * problem._reach, 1e-9))
+
+
+def diagnose(case: Case, readings: list[Answer], suspicious: bool = False) -> CheckReport:
+    """The report on numbers taken as exact, or failing that, as rounded in one of the `readings`.
+
+    If `suspicious`, an answer inside the tolerance still fails when it exactly solves a wrong problem.
+    """
+    if _certified(case):
+        return _passed(case, exactly=True)
+    if case.own is None and case.reference.optimum is None:
+        return _without_optimum(case)
+    if not case.faults:
+        findings = near_misses(case) if suspicious else Findings()
+        return _close_but_wrong(case, findings) if findings.mistakes else _passed(case)
+
+    rounded = [replace(case, answer=answer) for answer in readings if _is_rounded(answer)]
+    for reading, coarsest in zip(rounded, (_COARSEST, _COARSEST_SHORT), strict=False):
+        if not reading.faults:
+            if _coarseness(reading) <= coarsest * 1.001:
+                return _passed(reading)
+            if reading is rounded[0] or not _recognised(name_mistakes(rounded[0])):
+                return _too_coarse(reading)
+
+    if isinstance(case.reference.outcome, NotSeparableError):
+        return _without_optimum(case)
+    case = rounded[0] if rounded else case
+    findings = name_mistakes(case)
+    for reading in rounded[1:]:
+        if reading.faults and not _recognised(findings) and _recognised(other := name_mistakes(reading)):
+            case, findings = reading, other
+    return _failed(case, findings)
+
+
+def _is_rounded(answer: Answer) -> bool:
+    return any(part.is_rounded for part in answer.parts.values())
+
+
+def _coarseness(case: Case) -> float:
+    """How coarse the part is that the verdict rests on. A bias is measured against the margin, 1."""
+    answer = case.answer
+    parts = [answer.alpha] if case.w_follows_alpha else [answer.alpha, answer.w]
+    shares = [part.coarseness for part in parts if part is not None]
+    return max(*shares, 0.0, 0.0 if answer.bias is None else float(answer.bias.radius[0]))
+
+
+def _recognised(findings: Findings) -> bool:
+    return any(mistake.name != "stopped_early" for mistake in findings.mistakes)
+
+
+def _certified(case: Case) -> bool:
+    """Whether `certify` accepts the answer at its tightest. It can use w where α has lost its digits."""
+    answer = case.answer
+    if answer.alpha is None:
+        return False
+    bias = None if answer.bias is None else answer.bias.values[0]
+    w = None if answer.w is None else answer.w.values
+    solution = Solution(case.problem, answer.alpha.values, bias, primal_w=w)
+    return (
+        judge(solution, case.tol if case.tol < TIGHT_TOL * case.problem._reach else None).verdict == "optimal"
+    )
+
+
+def _report(case: Case, verdict: str, reason: str, **details: Any) -> CheckReport:
+    details.setdefault("violation", _violation(case))
+    return CheckReport(
+        verdict,
+        reason,
+        case.tol,
+        precision=case.answer.precision,
+        solution=as_expansion(case.problem, case.answer),
+        _compare=partial(compare, case.answer, case.reference),
+        **details,
+    )
+
+
+def _violation(case: Case) -> float | None:
+    """The largest violation, where the answer has the multipliers to measure it by."""
+    if case.answer.alpha is None or case.own is None:
+        return None
+    if case.answer.bias is None or "alpha" in case.faults:
+        return case.own.violation
+    return max(case.own.violation, case.bias_error(case.answer.bias.values[0]))
+
+
+def _subject(names: Any) -> str:
+    *rest, last = names
+    return f"your {', '.join(rest)} and {last} are" if rest else f"your {last} is"
+
+
+def _passed(case: Case, exactly: bool = False) -> CheckReport:
+    problem, subject = case.problem, _subject(case.answer.parts)
+    if doubt := concavity_doubt(problem.kernel, problem.X):
+        return _report(case, "undecidable", f"no KKT condition fails, but that proves no optimum: {doubt}")
+    if exactly:
+        violation = min(_violation(case) or 0.0, TIGHT_TOL)
+        return _report(case, "optimal", f"{subject} right. Every KKT condition holds.", violation=violation)
+    if case.answer.alpha is not None and case.own is not None and case.own.rounding > case.tol:
+        return _report(
+            case,
+            "undecidable",
+            f"in float64 these multipliers fix f only to {case.own.rounding:.1g}, which is too coarse for a "
+            f"test to {case.tol:.1g}. Standardise the features or lower C"
+            + (", or hand in w too." if problem.is_linear and case.answer.w is None else "."),
+        )
+    if _is_rounded(case.answer):
+        return _report(case, "optimal", f"{subject} an optimum, rounded ({case.answer.precision}).")
+    violation = _violation(case)
+    if violation is None:
+        return _report(case, "optimal", f"{subject} right, within the tolerance of {case.tol:.2g}.")
+    reason = f"{subject} right. Every KKT condition holds to {violation:.1e}, and {case.tol:.2g} is allowed."
+    return _report(case, "optimal", reason, notes=_dust_note(case))
+
+
+def _dust_note(case: Case) -> tuple[str, ...]:
+    assert case.own is not None
+    dust = case.own.bounds(case.tol / 10)[0] & (case.own.alpha != 0)
+    if dust.sum() < 2:
+        return ()
+    return (
+        f"{dust.sum()} multipliers are tiny but not zero (up to {np.abs(case.own.alpha[dust]).max():.0e}), as "
+        "is usual for a general QP solver. They stand for zeros: do not count them as support vectors.",
+    )
+
+
+def _too_coarse(case: Case) -> CheckReport:
+    alpha = case.answer.alpha
+    zero = "An alpha that is exactly zero is never optimal: check the sign of the dual's linear term."
+    return _report(
+        case,
+        "undecidable",
+        f"as they stand these numbers are not optimal, but they have too few digits ({case.answer.precision}) "
+        "for their size. A right and a wrong answer could both round to them. Hand in more digits.",
+        notes=(zero,) if alpha is not None and not alpha.values.any() else (),
+    )
+
+
+def _without_optimum(case: Case) -> CheckReport:
+    error = case.reference.outcome
+    if isinstance(error, NotSeparableError):
+        return _report(case, "not_optimal", f"this problem has no optimum, so no answer is right. {error}")
+    return _report(
+        case, "undecidable", f"a bias alone is compared with our optimum, and there is none. {error}"
+    )
+
+
+def _close_but_wrong(case: Case, findings: Findings) -> CheckReport:
+    reason = (
+        "your answer is close to the optimum here, but only by luck: it follows exactly from a mistake that "
+        "will matter on other data."
+    )
+    return _report(case, "not_optimal", reason, mistakes=findings.mistakes, offenders=offenders(case))
+
+
+def _failed(case: Case, findings: Findings) -> CheckReport:
+    answer, faults, notes = case.answer, case.faults, []
+    if case.own is None and answer.bias is not None and not findings.mistakes:
+        if case.bias_error(answer.bias.values[0]) <= DRIFT * case.tol:
+            reason = (
+                "your bias is close to the optimal one, but not within the tolerance. A solver that stops at "
+                "its usual tolerance can land here. Hand in alpha or w with it."
+            )
+            return _report(case, "undecidable", reason)
+    right = [name for name in answer.parts if name not in faults and name != "bias" and "alpha" not in faults]
+    reason = f"{_subject(right)} right, but " if right else ""
+    reason += f"{_subject(faults)} not{'.' if right else ' the optimum of this problem.'}"
+
+    mistakes = findings.mistakes
+    if _coarseness(case) > _COARSEST and len(mistakes) > 2:
+        mistakes = ()
+        notes.append("Your numbers have too few digits to tell the possible causes apart. Hand in more.")
+    elif findings.ambiguous:
+        notes.append(
+            "More than one cause fits these numbers. Other data, or another C, will tell them apart."
+        )
+    notes += [_unexplained(case, part) for part in findings.unexplained]
+    if not _recognised(findings) and _looks_cut_short(case):
+        notes.append("Your numbers were read as exact. If you rounded them, hand in three decimals or more.")
+    return _report(
+        case, "not_optimal", reason, mistakes=mistakes, offenders=offenders(case), notes=tuple(notes)
+    )
+
+
+def _unexplained(case: Case, part: str) -> str:
+    note = f"None of the mistakes that we know explains your {part}, and we will not guess. "
+    alpha, own = case.answer.alpha, case.own
+    if part == "bias":
+        return note + "A free support vector (0 < alpha < C) gives b = y - sum(alpha y k)."
+    if part == "w" or alpha is None or own is None:
+        return note + "At the optimum, w = sum(alpha_i y_i x_i)."
+    if own.outside_box.max() > case.tol:
+        return note + "Start with the box: some multipliers are outside 0 <= alpha <= C."
+    if own.imbalance > case.tol:
+        return (
+            note + f"Start with the equality: sum(alpha * y) is {case.problem.y @ alpha.values:.4g}, not 0."
+        )
+    return note + "It is feasible, so look at the objective, and at the order of the points."
+
+
+def _looks_cut_short(case: Case) -> bool:
+    """Whether every number has one decimal at most, and the optimum rounds to them."""
+    optimum = case.reference.optimum
+    name = case.faults[0]
+    values = case.answer.parts[name].values
+    return optimum is not None and any(
+        np.allclose(values, np.round(getattr(optimum, name), decimals)) for decimals in (0, 1)
+    )

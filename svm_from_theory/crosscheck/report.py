@@ -1,0 +1,173 @@
+"""The result of a check, and how it reads."""
+
+import textwrap
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from svm_from_theory._report import Report, Rows, text_table
+from svm_from_theory.crosscheck.detector import Mistake
+
+_WIDTH = 100
+_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Offender:
+    """A point that breaks its KKT condition by `excess`. `index` counts from 0, and `margin` is yf."""
+
+    index: int
+    alpha: float | None
+    margin: float
+    excess: float
+    reason: str
+
+    def __str__(self) -> str:
+        return f"point {self.index}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Distance:
+    """How far an answer is from the optimum in what is unique. None stands for what was not handed in.
+
+    `objective` is the dual value of α, or the primal value of w, and `optimum` is the optimal value.
+    `decision` is the largest difference in K(α∘y) over the training points. `bias` is the distance from
+    the interval of optimal biases, `bias_interval`. `w` is ‖w − w*‖.
+    """
+
+    optimum: float
+    bias_interval: tuple[float, float]
+    objective: float | None = None
+    decision: float | None = None
+    bias: float | None = None
+    w: float | None = None
+
+    def _rows(self) -> Rows:
+        rows = []
+        if self.objective is not None:
+            rows.append(("objective", f"{self.objective:.7g}, and the optimum is {self.optimum:.7g}"))
+        if self.decision is not None:
+            rows.append(("f without the bias", f"off by up to {self.decision:.2g} on the training points"))
+        if self.w is not None:
+            rows.append(("w", f"off by {self.w:.2g} in length of the difference"))
+        if self.bias is not None:
+            lo, hi = (end + 0.0 for end in self.bias_interval)
+            optimal = (
+                f"any bias in [{lo:.6g}, {hi:.6g}] is optimal" if lo < hi else f"the optimum is {lo:.6g}"
+            )
+            rows.append(("bias", f"off by {self.bias:.2g}; {optimal}"))
+        return rows
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CheckReport(Report):
+    """Whether an answer is optimal and, if it is not, why.
+
+    `verdict` is "optimal", "not_optimal" or "undecidable", and `reason` says why. `mistakes` are the
+    recognised causes and `offenders` the points that break KKT, worst first. `violation` is the largest
+    one found, to compare with `tol`. `precision` says how the numbers were read. `solution` is the answer
+    as something that predicts. A model of several machines has one report for each in `parts`.
+    """
+
+    verdict: str
+    reason: str
+    tol: float
+    violation: float | None = None
+    mistakes: tuple[Mistake, ...] = ()
+    offenders: tuple[Offender, ...] = ()
+    notes: tuple[str, ...] = ()
+    precision: str = "full precision"
+    solution: Any = None
+    parts: Mapping[str, "CheckReport"] = field(default_factory=dict)
+    _compare: Callable[[], tuple[Any, Distance | None]] | None = None
+
+    @cached_property
+    def _comparison(self) -> tuple[Any, Distance | None]:
+        return (None, None) if self._compare is None else self._compare()
+
+    @property
+    def optimum(self) -> Any:
+        """Our own solution, solved on first use. None if the problem has none."""
+        return self._comparison[0]
+
+    @property
+    def distance(self) -> Distance | None:
+        """How far the answer is from `optimum`."""
+        return self._comparison[1]
+
+    def hint(self) -> str:
+        """The diagnosis without any number from the optimum, for feedback on graded work."""
+        return "\n".join([_wrap(self._headline()), *self._mistake_lines(evidence=False), *self._note_lines()])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The report as plain data."""
+        return {
+            **{name: getattr(self, name) for name in ("verdict", "reason", "tol", "violation", "precision")},
+            "mistakes": [dict(vars(mistake)) for mistake in self.mistakes],
+            "offenders": [dict(vars(offender)) for offender in self.offenders],
+            "notes": list(self.notes),
+            "distance": None if self.distance is None else dict(vars(self.distance)),
+            "parts": {name: part.to_dict() for name, part in self.parts.items()},
+        }
+
+    def __bool__(self) -> bool:
+        """True only if optimal, so that `assert check(...)` can fail."""
+        return self.verdict == "optimal"
+
+    def __repr__(self) -> str:
+        names = "".join(f", {mistake.name}" for mistake in self.mistakes)
+        return f"<CheckReport: {self.verdict}{names}>"
+
+    def __str__(self) -> str:
+        lines = [_wrap(self._headline()), *self._mistake_lines(evidence=True), *self._note_lines()]
+        for title, rows in self._tables():
+            lines += ["", title, text_table(rows, "  ")]
+        return "\n".join(lines)
+
+    def _headline(self) -> str:
+        return f"{self.verdict}: {self.reason}"
+
+    def _rows(self) -> Rows:
+        rows: list[tuple[str, Any]] = []
+        for mistake in self.mistakes:
+            rows += [("Mistake", mistake._headline()), *mistake._rows()]
+        rows += [("Note", note) for note in self.notes]
+        for title, table in self._tables():
+            rows += [(title, ""), *table]
+        return rows
+
+    def _mistake_lines(self, evidence: bool) -> list[str]:
+        lines = []
+        for mistake in self.mistakes:
+            lines += ["", _wrap(mistake._headline())]
+            lines += [_wrap(mistake.evidence, "  Evidence: ")] * evidence + [
+                _wrap(mistake.fix, "  Fix:      ")
+            ]
+        return lines
+
+    def _note_lines(self) -> list[str]:
+        return [line for note in self.notes for line in ("", _wrap(note))]
+
+    def _tables(self) -> list[tuple[str, Rows]]:
+        tables: list[tuple[str, Rows]] = []
+        if self.parts:
+            rows = [
+                (name, ", ".join([p.verdict, *(m.name for m in p.mistakes)]))
+                for name, p in self.parts.items()
+            ]
+            tables.append(("Machines", rows))
+        if self.distance is not None:
+            tables.append(("Distance from the optimum", self.distance._rows()))
+        if self.offenders:
+            count = len(self.offenders)
+            title = f"{count} point{'s' * (count > 1)} out of place, counted from 0"
+            rows = [(f"point {offender.index}", offender.reason) for offender in self.offenders[:_SHOWN]]
+            tables.append((title + f" (the worst {_SHOWN})" * (count > _SHOWN), rows))
+        return tables
+
+
+def _wrap(text: str, prefix: str = "") -> str:
+    return textwrap.fill(
+        text, _WIDTH, initial_indent=prefix, subsequent_indent=" " * len(prefix), break_on_hyphens=False
+    )

@@ -1,0 +1,76 @@
+"""Assertions for pytest, nbgrader and otter. They name the mistake and keep the answer to themselves."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from svm_from_theory.crosscheck import check, check_solver
+from svm_from_theory.crosscheck.battery import LEVELS
+from svm_from_theory.kernels import Function, Kernel, check_gram, check_mercer
+from svm_from_theory.problem import Problem
+
+__all__ = ["assert_optimal", "assert_solver_correct", "assert_valid_kernel"]
+
+# No report is bound to a name below, so that `pytest --showlocals` has no optimum to show.
+
+
+def assert_optimal(
+    problem: Problem,
+    alpha: Any = None,
+    bias: Any = None,
+    w: Any = None,
+    *,
+    tol: float | None = None,
+    decimals: int | None = None,
+) -> None:
+    """Fail unless `check` finds the answer optimal. An undecidable answer fails too.
+
+    >>> assert_optimal(Problem([[-1], [1]], [-1, 1]), alpha=[0.25, 0.25])
+    Traceback (most recent call last):
+    AssertionError: not_optimal: ... Your dual lacks its 1/2. [missing_half] ...
+    """
+    __tracebackhide__ = True
+    if message := _complaint(check(problem, alpha, bias, w, tol=tol, decimals=decimals)):
+        raise AssertionError(message)
+
+
+def assert_solver_correct(
+    solver: Callable[..., Any],
+    *,
+    levels: Iterable[str] | str = LEVELS,
+    tol: float | None = None,
+    seconds: float = 20.0,
+) -> None:
+    """Fail unless `solver` finds the optimum of every problem that `check_solver` gives it."""
+    __tracebackhide__ = True
+    if message := _complaint(check_solver(solver, levels=levels, tol=tol, seconds=seconds)):
+        raise AssertionError(message)
+
+
+def assert_valid_kernel(kernel: Any, X: Any = None, *, vectorised: bool = False) -> None:
+    """Fail if the points X refute the kernel. Passing is no proof: other points may still refute it.
+
+    `kernel` is a kernel object, a function of two points (or with `vectorised`, of two matrices of
+    points), or a Gram matrix. Without X, seeded points in the plane are tried at three scales.
+
+    >>> assert_valid_kernel(lambda x, z: (1 + x @ z) ** 2)
+    >>> assert_valid_kernel(max, [1, 2])
+    Traceback (most recent call last):
+    AssertionError: Refuted: ...
+    """
+    __tracebackhide__ = True
+    if callable(kernel):
+        kernel = kernel if isinstance(kernel, Kernel) else Function(kernel, vectorised=vectorised)
+        cloud = np.random.RandomState(0).normal(size=(20, 2))
+        samples = [cloud, cloud / 4, cloud * 3] if X is None else [X]
+        reports = [check_mercer(kernel, points) for points in samples]
+    else:
+        reports = [check_gram(kernel)]
+    for report in reports:
+        if report.verdict == "refuted":
+            raise AssertionError(str(report))
+
+
+def _complaint(result: Any) -> str:
+    return "" if result else result.hint()
