@@ -3,6 +3,6 @@
 from svm_from_theory.io.model import Model
 from svm_from_theory.io.read import read_data, read_matrix
 from svm_from_theory.io.saved import load, save
-from svm_from_theory.io.standardizer import Standardizer
+from svm_from_theory.solution.standardizer import Standardizer
 
 __all__ = ["Model", "Standardizer", "load", "read_data", "read_matrix", "save"]

@@ -15,7 +15,7 @@ from svm_from_theory.io.limits import MAX_CLASSES, require_array
 from svm_from_theory.io.model import Model
 from svm_from_theory.io.options import Options
 from svm_from_theory.io.roles import given_label, names_rows
-from svm_from_theory.io.standardizer import Standardizer
+from svm_from_theory.solution.standardizer import Standardizer
 from svm_from_theory.io.table import Column, Table
 from svm_from_theory.kernels import Gaussian, Linear, Polynomial, Sigmoid
 
