@@ -4,21 +4,56 @@ Nothing is shown or saved, and no global setting is changed. Colours and sizes c
 settings in force; `with style("slides"):` applies one of ours.
 """
 
+from svm_from_theory.plotting.animations import animate_lift, animate_path, animate_perceptron, animate_smo
 from svm_from_theory.plotting.canvas import parts
 from svm_from_theory.plotting.classes import plot_classes
+from svm_from_theory.plotting.curves import plot_curves, plot_losses
+from svm_from_theory.plotting.film import Animation
+from svm_from_theory.plotting.geometry import plot_hulls, plot_hyperplane, plot_margin, plot_separators
+from svm_from_theory.plotting.images import plot_images
+from svm_from_theory.plotting.kernels import plot_eigenfunctions, plot_gram, plot_lift, plot_sigmoid_map
 from svm_from_theory.plotting.labels import label
+from svm_from_theory.plotting.optimisation import plot_dual_function, plot_kkt, plot_saddle
+from svm_from_theory.plotting.path import plot_path
 from svm_from_theory.plotting.points import plot_points
+from svm_from_theory.plotting.risk import plot_bayes_boundary, plot_labelling, plot_structural_risk
 from svm_from_theory.plotting.saving import save_figure
+from svm_from_theory.plotting.smo import plot_convergence, plot_smo_step
 from svm_from_theory.plotting.solution import plot_solution
 from svm_from_theory.plotting.styles import STYLES, style, style_sheet
 
 __all__ = [
     "STYLES",
+    "Animation",
+    "animate_lift",
+    "animate_path",
+    "animate_perceptron",
+    "animate_smo",
     "label",
     "parts",
+    "plot_bayes_boundary",
     "plot_classes",
+    "plot_convergence",
+    "plot_curves",
+    "plot_dual_function",
+    "plot_eigenfunctions",
+    "plot_gram",
+    "plot_hulls",
+    "plot_hyperplane",
+    "plot_images",
+    "plot_kkt",
+    "plot_labelling",
+    "plot_lift",
+    "plot_losses",
+    "plot_margin",
+    "plot_path",
     "plot_points",
+    "plot_saddle",
+    "plot_separators",
+    "plot_sigmoid_map",
+    "plot_smo_step",
     "plot_solution",
+    "plot_structural_risk",
     "save_figure",
     "style",
     "style_sheet",

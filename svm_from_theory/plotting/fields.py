@@ -41,6 +41,12 @@ class Field:
             xs, ys = np.union1d(xs, through[:, 0]), np.union1d(ys, through[:, 1])
         return cls(xs, ys, np.reshape(function(grid_points(xs, ys)), (len(ys), len(xs))))
 
+    @classmethod
+    def several(cls, function: Callable[[Matrix], Matrix], limits: Limits, resolution: int) -> list["Field"]:
+        """One field for each column of a function's values."""
+        xs, ys = (np.linspace(low, high, resolution) for low, high in limits)
+        return [cls(xs, ys, column.reshape(resolution, -1)) for column in function(grid_points(xs, ys)).T]
+
     def level(self, value: float) -> Matrix:
         """The curve on which the function has this value, with a row of NaN between its pieces."""
         return joined(self._contours.lines(value))

@@ -25,12 +25,14 @@ _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 _MOST_ANCHORS = 40
 # The cost of covering one cell of the map. Moving a label one font size away costs 1.
 _LINE, _MARKER, _TEXT = 1.5, 2.0, 200.0
+# The matplotlib label of a line so faint that text may cover it.
+BACKGROUND = "_background"
 
 
 class Label(Annotation):
     """Text beside the best of its `anchors`, towards `side` if there is room."""
 
-    def __init__(self, text: str, anchors: Matrix, side: Vector | None, **options: Any) -> None:
+    def __init__(self, text: str, anchors: Matrix, side: Vector | None, tied: bool, **options: Any) -> None:
         look = Look.current()
         leader = {"arrowstyle": "-", "color": options.get("color", look.ink), "linewidth": 0.35 * look.line}
         leader.update(shrinkA=0, shrinkB=0.25 * look.font)
@@ -38,7 +40,7 @@ class Label(Annotation):
         super().__init__(text, tuple(anchors[0]), (0, 0), textcoords="offset points", arrowprops=leader)
         self.set(**options, in_layout=False, clip_on=False)
         self.set_annotation_clip(False)
-        self.anchors, self.side = anchors, side
+        self.anchors, self.side, self.tied = anchors, side, tied
         self.placed_for: tuple[float, ...] | None = None
 
     def draw(self, renderer: RendererBase) -> None:
@@ -47,15 +49,16 @@ class Label(Annotation):
         super().draw(renderer)
 
 
-def label(ax: Axes, text: str, at: Any, *, side: Any = None, **options: Any) -> Label:
+def label(ax: Axes, text: str, at: Any, *, side: Any = None, tied: bool = False, **options: Any) -> Label:
     """Name a point (x, y), or a curve given as rows of points with the favourite place first.
 
-    `side` is a direction on the page, such as (0, 1) for above. Options go to matplotlib's Text.
+    `side` is a direction on the page, such as (0, 1) for above. `tied` asks for a leader line even when
+    the label could stand close. Other options go to matplotlib's Text.
     """
     anchors = np.atleast_2d(np.asarray(at, dtype=float))
     anchors = anchors[np.isfinite(anchors).all(axis=1)]
     direction = None if side is None else np.asarray(side, dtype=float) / np.hypot(*side)
-    artist = Label(text, anchors, direction, **options)
+    artist = Label(text, anchors, direction, tied, **options)
     ax.add_artist(artist)
     return artist
 
@@ -117,7 +120,7 @@ class _CostMap:
 def drawn_lines(ax: Axes) -> Iterator[Matrix]:
     """Every line and arrow of the axes, as vertices in pixels."""
     for line in ax.lines:
-        if line.get_linestyle() != "None":
+        if line.get_linestyle() != "None" and line.get_label() != BACKGROUND:
             yield line.get_transform().transform(line.get_xydata())
     for collection in ax.collections:
         if isinstance(collection, LineCollection):
@@ -162,7 +165,7 @@ def _place(text: Label, ax: Axes, costs: _CostMap, renderer: RendererBase) -> No
     pixels = ax.transData.transform(text.anchors)
     inside = np.flatnonzero(((pixels >= ax.bbox.p0 - 1) & (pixels <= ax.bbox.p1 + 1)).all(axis=1))
     usable = inside[:: len(inside) // _MOST_ANCHORS + 1] if len(inside) else np.array([0])
-    grids = np.meshgrid(usable, _GAPS, _ANGLES, indexing="ij")
+    grids = np.meshgrid(usable, _GAPS[_GAPS > _LEADER * text.tied], _ANGLES, indexing="ij")
     anchor, gap, angle = (grid.ravel() for grid in grids)
     direction = np.column_stack([np.cos(angle), np.sin(angle)])
     nearest = pixels[anchor] + em * gap[:, None] * direction

@@ -45,7 +45,7 @@ def plot_solution(
     `class_names` names −1 and then +1. `size` scales the markers, and `resolution` is the number of
     samples of a curved f along each side.
     """
-    require_solution(solution)
+    solution = as_solution(solution)
     if view not in _VIEWS:
         raise InvalidInputError(f"view must be one of {', '.join(_VIEWS)}, but it is {view!a}.")
     problem = solution.problem
@@ -71,18 +71,18 @@ def plot_solution(
     return ax
 
 
-def require_solution(solution: Any) -> None:
-    """Refuse anything but the solution of a two-class problem."""
+def as_solution(solution: Any) -> Solution:
+    """The solution of a two-class problem. One in fractions gives its float form."""
+    solution = getattr(solution, "solution", solution)
     if not isinstance(solution, Solution):
         raise InvalidInputError(
             f"This plot needs a Solution, but got {type(solution).__name__}. Pass solve(problem), "
             "or use plot_points for data alone and plot_classes for any other classifier."
         )
+    return solution
 
 
 def _view_for(solution: Solution, features: int, ax: Axes | None) -> views.View:
-    if type(solution.problem.kernel).__name__ == "Precomputed":  # Its points are row numbers, not places.
-        return views.values
     if features in (1, 2):
         return views.graph if features == 1 else views.plane
     if features == 3 and (ax is None or canvas.is_solid(ax)):

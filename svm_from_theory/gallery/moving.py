@@ -1,0 +1,38 @@
+"""The animations."""
+
+from svm_from_theory import datasets, plotting
+from svm_from_theory.gallery.data import ellipse, overlapping, separable
+from svm_from_theory.gallery.registry import entry
+from svm_from_theory.kernels import Gaussian
+from svm_from_theory.plotting import Animation
+from svm_from_theory.problem import Problem
+from svm_from_theory.solvers.path import solve_path
+
+
+@entry("SMO, step by step", moves=True)
+def smo_steps() -> Animation:
+    """SMO with a Gaussian kernel. Each step changes the multipliers of the two marked points, the boundary
+    settles, and the dual value rises until the duality gap has almost closed."""
+    problem = Problem(*datasets.moons(24, noise=0.12, seed=2), Gaussian(gamma=1), C=10.0)
+    return plotting.animate_smo(problem, tol=0.03, frames=20)
+
+
+@entry("The perceptron, mistake by mistake", moves=True)
+def perceptron_steps() -> Animation:
+    """The perceptron meets a point that it gets wrong, and its line moves from the dashed position to the solid
+    one, until no mistake is left."""
+    X, y = separable()
+    return plotting.animate_perceptron((X - (4, 2.5)) / 3, y, frames=20)
+
+
+@entry("A sweep along the path in C", moves=True)
+def path_sweep() -> Animation:
+    """As C grows, the margin of a linear machine narrows and fewer points are support vectors."""
+    return plotting.animate_path(solve_path(Problem(*overlapping())), frames=24)
+
+
+@entry("The lift in motion", moves=True)
+def lift_rising() -> Animation:
+    """Points leave the plane for their images in space, and the view turns until a flat plane is seen to separate
+    the inner class from the outer."""
+    return plotting.animate_lift(*ellipse(tilt=0.5), frames=30)
