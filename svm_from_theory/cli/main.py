@@ -92,7 +92,8 @@ def _report(error: Exception, as_json: bool) -> int:
     if not is_no:
         say(f"{PROGRAM}: error: {message}")
     elif not as_json:
-        print(message if witness is None else f"{message}\n\nWitness\n{witness}")
+        proof = f"\n\nWitness (points count from 0, in the order of the data)\n{witness}"
+        print(message + (proof if witness is not None else ""))
     is_bad_input = isinstance(error, InvalidInputError) or not isinstance(error, SVMError)
     return BAD_INPUT if is_bad_input else NO
 

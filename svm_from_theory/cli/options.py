@@ -159,7 +159,7 @@ def file_options(args: argparse.Namespace, labels: str) -> Options:
     """What the flags say about the file."""
     given = {field.name: getattr(args, field.name, None) for field in fields(Options)}
     given |= {"labels": labels, "text": getattr(args, "kernel", None) == "spectrum"}
-    if str(given["label"]).lower() == "none":
+    if (given["label"] or "").lower() == "none":
         if labels in ("classes", "numbers"):
             raise InvalidInputError("Labels are needed here, so --label cannot be none. Name their column.")
         given |= {"label": None, "labels": "none"}

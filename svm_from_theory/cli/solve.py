@@ -1,0 +1,200 @@
+"""`svm-from-theory solve`: train on a file, prove the answer, and save or draw it."""
+
+import argparse
+import importlib
+import importlib.util
+import os
+import re
+from typing import Any
+
+import numpy as np
+
+from svm_from_theory._report import text_table
+from svm_from_theory.cli import options
+from svm_from_theory.cli.comparison import compare_methods
+from svm_from_theory.cli.options import Machine
+from svm_from_theory.cli.output import emit, say
+from svm_from_theory.cli.reports import data_entries, quality, solution_entries
+from svm_from_theory.datasets import Dataset
+from svm_from_theory.errors import InvalidInputError, SVMError
+from svm_from_theory.io import Model, save
+from svm_from_theory.io.atomic import require_writable
+from svm_from_theory.kernels import serial
+from svm_from_theory.kkt import certify
+from svm_from_theory.machines.multiclass import MulticlassProblem
+from svm_from_theory.problem import Problem
+from svm_from_theory.solvers import solve
+from svm_from_theory.solvers.dispatch import METHODS
+from svm_from_theory.solvers.smo import RULES
+
+_SVC = Machine(
+    "the classifier, with two classes or many",
+    "classes",
+    lambda args, X, y, kernel: Problem(X, y, kernel, args.C),
+    ("C", "scheme"),
+)
+
+
+def _relatives() -> Any:
+    name = "svm_from_theory.cli.machines"
+    return importlib.import_module(name) if importlib.util.find_spec(name) else None
+
+
+def _machines() -> dict[str, Machine]:
+    return {"svc": _SVC, **getattr(_relatives(), "MACHINES", {})}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_penalty(parser)
+    add = parser.add_argument
+    add(
+        "--method",
+        choices=(*METHODS, "all"),
+        default="auto",
+        help="how to solve; all compares primal, dual, SMO and scikit-learn (default: auto)",
+    )
+    add("--tol", type=options.number, help="the largest violation by any pair (default: 1e-6 or less)")
+    add("--rule", choices=RULES, help="how --method smo chooses each pair")
+    add("--cache-mb", type=options.number, metavar="MB", help="the fast solver's memory for kernel rows")
+    add("--save", metavar="MODEL", help="write the model as JSON, for predict")
+    add("--plot", metavar="PICTURE", help="draw the answer in a .png, .svg or .pdf file")
+    options.add_json(parser)
+    options.add_kernel_arguments(parser)
+    machines, group = _machines(), parser.add_argument_group("the kind of machine")
+    summaries = "; ".join(f"{name}: {machine.summary}" for name, machine in machines.items())
+    group.add_argument("--machine", choices=machines, default="svc", metavar="NAME", help=summaries)
+    group.add_argument(
+        "--scheme",
+        choices=("rest", "pairs"),
+        help="for many classes: each against the rest (default), or one against one",
+    )
+    if relatives := _relatives():
+        relatives.add_arguments(group)
+    options.add_data_arguments(parser)
+
+
+def _check_flags(args: argparse.Namespace, machine: Machine) -> None:
+    """Refuse now whatever would fail after the solve, or be ignored."""
+    for flag in sorted({flag for other in _machines().values() for flag in other.flags} - set(machine.flags)):
+        if options.was_given(args, flag):
+            raise InvalidInputError(f"--machine {args.machine} has no --{flag}. Leave out one of them.")
+    if args.positive is not None and machine.labels != "classes":
+        raise InvalidInputError(f"--machine {args.machine} has no classes. Leave out --positive.")
+    if args.rule and args.method not in ("smo", "all"):
+        raise InvalidInputError("--rule is for the readable SMO. Add --method smo.")
+    if args.cache_mb is not None and args.method not in ("auto", "fast"):
+        raise InvalidInputError("--cache-mb is for the fast solver. Use --method fast, or leave it out.")
+    if args.method == "all" and machine is not _SVC:
+        raise InvalidInputError("--method all compares two-class machines (svc) only. Choose one method.")
+    if args.plot is not None:
+        from svm_from_theory.plotting.saving import picture_format
+
+        picture_format(args.plot)
+        if machine is not _SVC and machine.plot is None:
+            raise InvalidInputError(f"--machine {args.machine} has no picture. Leave out --plot.")
+    outputs = [require_writable(path) for path in (args.save, args.plot) if path is not None]
+    sources = [os.path.realpath(args.data)] if os.path.exists(args.data) else []
+    if len({*map(str, outputs), *sources}) < len(outputs) + len(sources):
+        raise InvalidInputError("The data, --save and --plot need different files, or one would be lost.")
+
+
+def _class_values(data: Dataset) -> Any:
+    """The labels, as integers if they all are, so that class 10 follows class 9."""
+    assert data.labels is not None
+    whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,15}", name) for name in data.classes)
+    return data.labels.astype(np.int64) if whole else data.labels
+
+
+def _problem(args: argparse.Namespace, machine: Machine, data: Dataset) -> Any:
+    kernel = options.make_kernel(args, data.X)
+    if machine is _SVC and args.positive is None and len(data.classes) > 2:
+        if args.method in ("all", "exact"):
+            data.sides()  # These need two classes, and the error says how to choose them.
+        return MulticlassProblem(data.X, _class_values(data), kernel, args.C, scheme=args.scheme or "rest")
+    y = data.signed(args.positive) if machine.labels == "classes" else data.labels
+    return machine.build(args, data.X, None if machine.labels == "none" else y, kernel)
+
+
+def _draw(args: argparse.Namespace, machine: Machine, solution: Any, data: Dataset, model: Model) -> None:
+    from matplotlib.figure import Figure
+
+    from svm_from_theory import plotting
+
+    names = data.feature_names if data.X.ndim == 2 else None
+    if names and args.standardize:
+        names = tuple(f"{name}, standardised" for name in names)
+    is_space = machine is _SVC and model.has_one_machine and data.X.shape[1:] == (3,)
+    with plotting.style():
+        ax = Figure(layout="constrained").add_subplot(projection="3d" if is_space else None)
+        if machine.plot is not None:
+            ax = machine.plot(solution, ax) or ax
+        elif model.has_one_machine:
+            solution = getattr(solution, "solution", solution)
+            plotting.plot_solution(solution, ax, class_names=model.classes, feature_names=names)
+        else:
+            plotting.plot_classes(solution, data.X, solution.problem.y, ax, feature_names=names)
+        plotting.save_figure(ax, args.plot)
+
+
+def _write_files(args: argparse.Namespace, machine: Machine, solution: Any, data: Dataset, model: Model) -> dict[str, str]:
+    """Write what was asked for. A failure is reported and costs neither the other file nor the report."""
+    jobs = {
+        "model": (args.save, lambda: save(model, args.save)),
+        "plot": (args.plot, lambda: _draw(args, machine, solution, data, model)),
+    }
+    written = {}
+    for what, (path, write) in jobs.items():
+        if path is not None:
+            try:
+                write()
+                written[what] = path
+            except SVMError as error:
+                say(f"svm-from-theory: error: The {what} was not saved. {error}")
+    return written
+
+
+def run(args: argparse.Namespace) -> int:
+    machine = _machines()[args.machine]
+    _check_flags(args, machine)
+    raw = options.load_data(args, "optional" if machine.labels == "none" else machine.labels)
+    data, standardizer = options.standardize(args, raw)
+    problem = _problem(args, machine, data)
+    has_sides = machine.labels == "classes" and not isinstance(problem, MulticlassProblem)
+    sides = data.sides(args.positive) if has_sides else None
+    if not args.json:  # What was inferred shows before a long solve, and before a "no".
+        rows = [*data._rows(), *([("positive class", f"{sides[1]} (+1), against {sides[0]} (-1)")] if sides else [])]
+        if standardizer:
+            rows.append(("standardised", "yes; w, the margin and gamma are in standard units"))
+        print(data._headline(), text_table(rows, "  "), "", problem._headline(), "", sep="\n", flush=True)
+
+    chosen = {"rule": args.rule, "cache_mb": args.cache_mb}
+    chosen = {name: value for name, value in chosen.items() if value is not None}
+    comparison = compare_methods(problem, args.tol, chosen) if args.method == "all" else None
+    solution = comparison.solution if comparison else solve(problem, args.method, args.tol, **chosen)
+    certificate = certify(solution)
+    model = Model.of(solution, data, positive=args.positive, standardizer=standardizer)
+    fit_text, fit = quality(model, raw, model.predict(raw.X))
+    written = _write_files(args, machine, solution, data, model)
+
+    ending = [f"On the training data: {fit_text}"]
+    ending += [f"Saved the {what} as {path}" for what, path in written.items()]
+    parts = [comparison, solution, f"Certificate: {certificate}", "\n".join(ending)]
+    emit(
+        args,
+        "\n\n".join(str(part) for part in parts if part is not None),
+        {
+            "verdict": certificate.verdict,
+            "data": data_entries(data) | {"positive_class": sides and sides[1], "standardized": args.standardize},
+            "machine": args.machine,
+            "kernel": serial.to_dict(problem.kernel),
+            **{flag: getattr(problem, flag) for flag in machine.flags if hasattr(problem, flag)},
+            **solution_entries(solution),
+            "certificate": certificate,
+            "training": fit,
+            **({"methods": comparison.rows} if comparison else {}),
+            "saved": written,
+        },
+    )
+    if len(written) < sum(path is not None for path in (args.save, args.plot)):
+        return 2
+    return int(certificate.verdict == "not_optimal")
