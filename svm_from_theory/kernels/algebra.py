@@ -69,7 +69,7 @@ class Sum(Composed):
 
     def _total(self, values: Iterable[Any]) -> Any:
         with np.errstate(over="ignore", invalid="ignore"):
-            return self._finite(sum(values))
+            return self._finite(np.asarray(sum(values)))
 
     def __repr__(self) -> str:
         return " + ".join(map(repr, self.terms))

@@ -242,7 +242,8 @@ class Kernel(ABC):
         if self.is_proved:
             size = np.abs(self.diagonal(X))
             return size, ROUNDING * size
-        size = np.abs(self._checked(X, X)).max(axis=1)
+        blocks = row_blocks(len(X), len(X))
+        size = np.concatenate([np.abs(self._checked(X[rows], X)).max(axis=1) for rows in blocks])
         return size, max(ROUNDING, self._resolution, resolution_of(self.evaluate(X[:1], X[:1]))) * size
 
 

@@ -57,7 +57,7 @@ class Composed(Kernel):
         first, *others = [part for part in self._parts if not part._takes_any_points] or self._parts[:1]
         points = first.prepare(X, name)
         for other in others:
-            theirs = other.prepare(points, name)
+            theirs = other.prepare(X, name)
             if (theirs.shape, theirs.dtype) != (points.shape, points.dtype):
                 raise InvalidInputError(
                     f"{first!r} and {other!r} take different kinds of points, so they cannot be combined. "
@@ -68,7 +68,8 @@ class Composed(Kernel):
     def _sum_rounding(self, Z: Points, X: Points, coefficients: Vector) -> Vector:
         if not self.is_proved:
             return super()._sum_rounding(Z, X, coefficients)
-        errors = np.sqrt(self._bounds(np.concatenate([Z, X]))[1])
+        with np.errstate(over="ignore"):
+            errors = np.sqrt(self._bounds(np.concatenate([Z, X]))[1])
         return errors[: len(Z)] * (errors[len(Z) :] @ np.abs(coefficients))
 
 

@@ -13,35 +13,28 @@ from svm_from_theory.kernels.base import Kernel, require_same_features, row_bloc
 from svm_from_theory.kernels.composed import Composed
 from svm_from_theory.kernels.points import frozen, listed, object_array
 
+_LARGEST_NUMBER = np.iinfo(np.int64).max
 
-def _count_products(X: Points, Z: Points, counts: Callable[[Any], Counter[Any]]) -> Matrix:
-    """Inner products of count vectors. Only the features that occur get a column."""
+
+def _count_matrix(features: Any, per_point: Any) -> Any:
+    """Count vectors as sparse rows, from feature numbers listed point after point."""
     from scipy.sparse import csr_array
 
-    columns: dict[Hashable, int] = {}
+    features, starts = np.asarray(features, dtype=np.intp), np.cumsum([0, *per_point])
+    shape = len(per_point), features.max(initial=0) + 1
+    counts = csr_array((np.ones(len(features)), features, starts), shape=shape)
+    counts.sum_duplicates()
+    return counts
 
-    def sparse_rows(points: Points) -> tuple[list[float], list[int], list[int]]:
-        values: list[float] = []
-        indices, starts = [], [0]
-        for features in map(counts, points):
-            values += features.values()
-            indices += [columns.setdefault(feature, len(columns)) for feature in features]
-            starts.append(len(values))
-        return values, indices, starts
 
-    left = sparse_rows(X)
-    right = left if Z is X else sparse_rows(Z)
-    A, B = (
-        csr_array(rows, shape=(len(rows[2]) - 1, len(columns) + 1), dtype=float) for rows in (left, right)
-    )
+def _inner_products(counts_of: Callable[[Points], Any], X: Points, Z: Points) -> Matrix:
+    """Only the features that occur get a column, so X and Z are counted together."""
+    counts = counts_of(X if Z is X else np.concatenate([X, Z]))
+    A, B = counts[: len(X)], counts[-len(Z) :].T.tocsr()
     products = np.empty((len(X), len(Z)))
     for rows in row_blocks(len(X), len(Z)):
-        products[rows] = (A[rows] @ B.T).toarray()
+        products[rows] = (A[rows] @ B).toarray()
     return products
-
-
-def _squared_length(counts: Counter[Any]) -> float:
-    return float(sum(count * count for count in counts.values()))
 
 
 @dataclass(frozen=True)
@@ -81,10 +74,27 @@ class Spectrum(Kernel):
         return object_array([str(item) for item in items])
 
     def evaluate(self, X: Points, Z: Points) -> Matrix:
-        return _count_products(X, Z, self.features)
+        return _inner_products(self._counts, X, Z)
 
     def diagonal(self, X: Any) -> Vector:
-        return np.array([_squared_length(self.features(text)) for text in self.prepare(X)])
+        return self._counts(self.prepare(X)).power(2).sum(axis=1)
+
+    def _counts(self, texts: Points) -> Any:
+        """`features` of all the texts at once. A substring is numbered by reading its letters as digits."""
+        per_text = [max(0, len(text) - self.p + 1) for text in texts]
+        if not any(per_text):
+            return _count_matrix([], per_text)
+        joined = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+        alphabet, letters = np.unique(joined, return_inverse=True)
+        skipped = np.cumsum([0, *(len(text) - n for text, n in zip(texts, per_text, strict=True))])[:-1]
+        starts = np.arange(sum(per_text)) + np.repeat(skipped, per_text)
+        numbers = np.zeros(len(starts), dtype=np.int64)
+        for offset in range(self.p):
+            if numbers.max() >= _LARGEST_NUMBER // len(alphabet):  # Renumber before int64 overflows.
+                numbers = np.unique(numbers, return_inverse=True)[1]
+            numbers = numbers * len(alphabet) + letters[starts + offset]
+        counts = _count_matrix(np.unique(numbers, return_inverse=True)[1], per_text)
+        return counts.sign() if self.presence else counts
 
     def _formula(self, x: str, z: str) -> str:
         return f"{'presence' if self.presence else 'spectrum'}_{self.p}({x}, {z})"
@@ -129,7 +139,7 @@ class SetKernel(Composed):
 
     def evaluate(self, X: Points, Z: Points) -> Matrix:
         if self.base is None:
-            return _count_products(X, Z, Counter)
+            return _inner_products(_member_counts, X, Z)
         K = np.zeros((len(X), len(Z)))
         if any(X) and any(Z):
             A, B = _members(self.base, X), _members(self.base, Z)
@@ -142,7 +152,7 @@ class SetKernel(Composed):
     def diagonal(self, X: Any) -> Vector:
         X = self.prepare(X)
         if self.base is None:
-            return np.array([_squared_length(Counter(members)) for members in X])
+            return _member_counts(X).power(2).sum(axis=1)
         return np.array([self._checked(one, one).item() for one in X[:, None]])
 
     def _formula(self, x: str, z: str) -> str:
@@ -168,7 +178,12 @@ def _members(base: Kernel, sets: Iterable[Any], name: str = "the sets' members")
 
 def _membership(sets: Points) -> Any:
     """The sparse matrix with a 1 where a row's set holds a column's member."""
-    from scipy.sparse import csr_array
+    sizes = [len(members) for members in sets]
+    return _count_matrix(np.arange(sum(sizes)), sizes).tocsc()
 
-    starts = np.cumsum([0, *map(len, sets)])
-    return csr_array((np.ones(starts[-1]), np.arange(starts[-1]), starts)).tocsc()
+
+def _member_counts(sets: Points) -> Any:
+    """The same with one column for all equal members."""
+    columns: dict[Hashable, int] = {}
+    features = [columns.setdefault(a, len(columns)) for members in sets for a in members]
+    return _count_matrix(features, [len(members) for members in sets])

@@ -63,7 +63,10 @@ class MercerReport(Report):
         return [
             *([] if self.kernel is None else [("k(x, z)", str(self.kernel))]),
             *([] if self.witness is None else self.witness._rows()),
-            ("eigenvalues", f"{values[-1]:.6g} to {values[0]:.6g}; {negative} of {len(values)} negative"),
+            (
+                "eigenvalues",
+                f"{values[-1]:.6g} to {values[0]:.6g}; {negative} of {len(values)} below -tolerance",
+            ),
             ("tolerance", f"{self.tolerance:.3g}"),
         ]
 
@@ -81,7 +84,7 @@ def check_mercer(kernel: Kernel, X: Any) -> MercerReport:
     """
     X = _sample(kernel, X)
     K = kernel(X)
-    values = np.linalg.eigvalsh(K / 2 + K.T / 2)
+    values = _eigenvalues(K)
     tolerance = eigenvalue_tolerance(K, kernel._resolution)
     if max(-values[0], np.abs(K - K.T).max()) > tolerance:
         tolerance += _formula_rounding(kernel, X, K)
@@ -96,7 +99,7 @@ def check_gram(K: Any, *, precision: float = 0.0) -> MercerReport:
     >>> check_gram([[2, 1], [1, 2]]).verdict, check_gram([[1, 2], [2, 1]]).verdict
     ('not_refuted', 'refuted')
     """
-    if np.iterable(K) and hasattr(K, "__len__") and not hasattr(K, "toarray"):
+    if isinstance(K, np.ndarray) and K.ndim:  # Before it is copied.
         require_cubic(len(K), "A Mercer check", _FEWER)
     given = Precomputed(K)
     K = given.K
@@ -104,7 +107,7 @@ def check_gram(K: Any, *, precision: float = 0.0) -> MercerReport:
     tolerance = eigenvalue_tolerance(K, given.resolution) + len(K) * as_number(
         precision, "precision", least=0
     )
-    return _judge(None, None, K, np.linalg.eigvalsh(K / 2 + K.T / 2), tolerance)
+    return _judge(None, None, K, _eigenvalues(K), tolerance)
 
 
 def require_not_refuted(report: MercerReport, consequence: str) -> None:
@@ -118,6 +121,11 @@ def _sample(kernel: Kernel, X: Any) -> Points:
     X = require_kernel(kernel).prepare(X)
     require_cubic(len(X), "A Mercer check", _FEWER)
     return X
+
+
+def _eigenvalues(K: Matrix) -> Vector:
+    """Those of the symmetric part, which is all that cᵀKc sees."""
+    return np.asarray(np.linalg.eigvalsh(K / 2 + K.T / 2), dtype=float)
 
 
 def _judge(

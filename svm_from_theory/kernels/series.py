@@ -106,7 +106,7 @@ class PolynomialOf(_Series):
     def _bounds(self, X: Points) -> tuple[Vector, Vector]:
         size, error = self.kernel._bounds(X)
         sizes = np.abs(self.coefficients)
-        largest = np.asarray(polyval(size, sizes))
+        largest = np.asarray(polyval(size, sizes), dtype=float)
         return largest, polyval(size + error, polyder(sizes)) * error + len(sizes) * EPS * largest
 
 

@@ -15,6 +15,8 @@ _WEAKEST = 1e-2
 _EXHAUSTIVE = ((3, 30), (4, 16))
 # Points are removed one at a time only from sets up to this size.
 _MOST_TO_PRUNE = 100
+# Points that would take more characters than this are shown by their row numbers alone.
+_LONGEST_LINE = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,8 +52,8 @@ class Witness(Report):
 
     def _rows(self) -> Rows:
         rows = [("rows (from 0)", show(self.indices, 12))]
-        if self.points is not None:
-            rows.append(("points", show(self.points, 12).encode("ascii", "backslashreplace").decode()))
+        if self.points is not None and len(points := show(self.points, 12)) <= _LONGEST_LINE:
+            rows.append(("points", points.encode("ascii", "backslashreplace").decode()))
         if len(self.gram) <= 8:
             for index, row in enumerate(self.gram + 0.0):
                 entries = ", ".join(f"{entry:.{self._digits()}g}" for entry in row)
@@ -113,7 +115,7 @@ def smallest_witness(K: Matrix, X: Points | None, tolerance: float) -> Witness:
 
 def _lowest(S: Matrix, subsets: Indices) -> Vector:
     """The smallest eigenvalue of S on each row of `subsets`."""
-    return np.linalg.eigvalsh(S[subsets[:, :, None], subsets[:, None, :]])[:, 0]
+    return np.asarray(np.linalg.eigvalsh(S[subsets[:, :, None], subsets[:, None, :]])[:, 0], dtype=float)
 
 
 def _few_rows(S: Matrix, order: Indices, clear: float) -> Indices:
@@ -143,5 +145,5 @@ def _whole_numbers(gram: Matrix, tolerance: float) -> Vector:
         c = np.round(scale * direction) + 0.0
         unit = c / np.linalg.norm(c)
         if unit @ gram @ unit < min(-tolerance, values[0] / 4):
-            return c
+            return c * np.sign(c[np.flatnonzero(c)[0]]) + 0.0
     return direction
