@@ -1,0 +1,93 @@
+"""The rule for a support vector machine's α, w or b: any optimum is right, and `check` explains the rest."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from svm_from_theory.errors import InvalidInputError, SVMError
+from svm_from_theory.exercises.arithmetic import Number
+from svm_from_theory.exercises.reading import as_text, read_numbers
+from svm_from_theory.exercises.rules import RIGHT, WRONG, Between, Judgement, Rule, agreement, rounding_of
+from svm_from_theory.kernels import Kernel, Linear
+from svm_from_theory.kernels.serial import from_dict, to_dict
+from svm_from_theory.solvers.exact import ExactProblem, ExactSolution, as_fraction, solve_exact
+
+
+def describe(X: Any, y: Any, C: Any = math.inf, kernel: Kernel | None = None) -> str:
+    """A problem as one line of JSON, with its numbers as exact fractions."""
+    points = [[str(as_fraction(value, "Each coordinate")) for value in point] for point in X]
+    price = None if math.inf == C else str(as_fraction(C, "C"))
+    labels = [int(label) for label in y]
+    return json.dumps({"X": points, "y": labels, "C": price, "kernel": to_dict(kernel or Linear())})
+
+
+@lru_cache(maxsize=64)
+def solved(description: str) -> ExactSolution:
+    """The proved optimum of a described problem."""
+    data = json.loads(description)
+    X = [[as_fraction(value) for value in point] for point in data["X"]]
+    return solve_exact(ExactProblem(X, data["y"], from_dict(data["kernel"]), data["C"] or math.inf))
+
+
+@dataclass(frozen=True)
+class Optimum(Rule):
+    """The `quantity` "alpha", "w" or "bias" of a described `problem`. `key` is filled in by the exact solver."""
+
+    problem: str
+    quantity: str
+    key: str = field(default="", kw_only=True)
+
+    def __post_init__(self) -> None:
+        if self.quantity not in ("alpha", "w", "bias"):
+            raise InvalidInputError(f'The quantity must be "alpha", "w" or "bias", not {self.quantity!a}.')
+        if not self.key:
+            vars(self)["key"] = as_text(getattr(solved(self.problem), self.quantity))
+
+    def judge(self, text: str) -> Judgement:
+        true = self._key_numbers()
+        given = read_numbers(text, len(true))
+        judgement = agreement(given, true)
+        if judgement is RIGHT:
+            return RIGHT
+        solution = solved(self.problem)
+        if self.quantity == "bias":
+            judgement = Between(*solution.bias_interval).judge(text)
+        elif self.quantity == "alpha" and not solution.alpha_is_unique and _is_optimal(given, solution):
+            judgement = RIGHT
+        return judgement if judgement.credit else self._diagnose(given, solution)
+
+    def _diagnose(self, given: Sequence[Number], solution: ExactSolution) -> Judgement:
+        """Only the words come from the cross-checker, so that improving it never changes a mark."""
+        from svm_from_theory.crosscheck import check
+
+        try:
+            values = [float(number.value) for number in given]
+            answer: dict[str, Any] = {self.quantity: values[0] if self.quantity == "bias" else values}
+            if self.quantity == "bias":
+                answer["alpha"] = solution.solution.alpha
+            with np.errstate(all="ignore"):
+                report = check(solution.problem.rounded, **answer)
+        except (SVMError, OverflowError):
+            return WRONG
+        if report.verdict != "not_optimal" or not report.mistakes:
+            return WRONG
+        return Judgement(0.0, f"Not correct. {report.hint()}", report.mistakes[0].name.replace("_", " "))
+
+
+def _is_optimal(given: Sequence[Number], solution: ExactSolution) -> bool:
+    """A feasible α is optimal exactly when it has the optimum's K(α∘y) and Σαᵢ. These are linear in α."""
+    problem, y = solution.problem, np.array(solution.problem.y, dtype=object)
+    alpha = np.array([number.value for number in given], dtype=object)
+    doubt = np.array([rounding_of(number) for number in given], dtype=object)
+    for a, slack, C in zip(alpha, doubt, problem.upper, strict=True):
+        if a < -slack or (C is not None and a > C + slack):
+            return False
+    rows = np.vstack([y, abs(y), problem.gram * y]) * Fraction(1)
+    errors, allowed = abs(rows @ (alpha - np.array(solution.alpha))), abs(rows) @ doubt
+    return all(not error or error < limit for error, limit in zip(errors, allowed, strict=True))

@@ -1,0 +1,96 @@
+"""An exercise from a lecturer's own points."""
+
+import math
+from typing import Any
+
+from svm_from_theory.errors import InvalidInputError, TooLargeError
+from svm_from_theory.exercises import worked
+from svm_from_theory.exercises.catalogue import verified
+from svm_from_theory.exercises.exercise import Exercise, Part
+from svm_from_theory.exercises.optimum import Optimum, describe, solved
+from svm_from_theory.exercises.rules import Value
+from svm_from_theory.exercises.typeset.blocks import Content
+from svm_from_theory.exercises.writing import combination, matrix, named_points, tex
+from svm_from_theory.kernels import Kernel
+from svm_from_theory.solvers.exact import ExactProblem, ExactSolution
+
+# One column for each must fit across a page.
+MOST_POINTS = 10
+
+
+def from_points(X: Any, y: Any, *, C: Any = math.inf, kernel: Kernel | None = None) -> Exercise:
+    """Ask for the optimum on up to 10 points with rational coordinates, which may be text such as "2/7".
+
+    The kernel must have rational values, as linear and polynomial ones do.
+    """
+    given = ExactProblem(X, y, kernel, C)
+    if len(given) > MOST_POINTS:
+        raise TooLargeError(
+            f"A sheet has room for {MOST_POINTS} points, but there are {len(given)}. Use fewer."
+        )
+    if given.X.ndim != 2 or len(set(given.upper)) > 1:
+        raise InvalidInputError("An exercise needs points with coordinates, and one C for all of them.")
+    price, linear = given.upper[0], given.rounded.is_linear
+    problem = describe(given.X, given.y, price or math.inf, given.kernel)
+    solution = solved(problem)
+    f = worked.PLANE if linear else r"$f(x) = \langle w, \phi(x) \rangle + b$"
+    statement: list[Content] = [
+        f"The support vector machine {f} "
+        + (f"{worked.SOFT_PRIMAL}. Here $C = {tex(price)}$." if price else f"{worked.HARD_PRIMAL}."),
+        worked.data(solution),
+        *worked.picture(solution, answer=False),
+    ]
+    if not linear:
+        formula = given.kernel.formula.replace("$", r"\$")
+        statement.append(
+            f"The kernel is k(x, z) = {formula}. Its Gram matrix is $$K = {matrix(given.gram)}.$$"
+        )
+    parts = [
+        Part("b", "Give an optimal bias $b$.", Optimum(problem, "bias")),
+        Part(
+            "alpha",
+            r"Give optimal multipliers $\alpha$, one for each point.",
+            Optimum(problem, "alpha"),
+            marks=2,
+        ),
+        Part("objective", "What is the optimal value?", Value(solution.objective)),
+    ]
+    exercise = Exercise(
+        "A soft margin" if price else "A hard margin",
+        statement,
+        [Part("w", "Find $w$.", Optimum(problem, "w"))] * linear + parts,
+        hints=[
+            "Guess which points lie beyond the margin, which on it and which inside it.",
+            r"Each point on the margin gives a linear equation $f(x_i) = y_i$, and $\sum_i \alpha_i y_i = 0$ is "
+            "one more. Solve them, then test your guess with the KKT conditions.",
+        ],
+        steps=[*_steps(solution), *worked.proof(solution), *worked.picture(solution, answer=True)],
+    )
+    return verified(exercise)
+
+
+def _steps(solution: ExactSolution) -> list[Content]:
+    problem, alpha, free = solution.problem, solution.alpha, worked.free_points(solution)
+    at_C = [i for i in solution.support if i not in free]
+    zero = [i for i, a in enumerate(alpha) if not a]
+    steps: list[Content] = [
+        rf"Guess that $\alpha_i = 0$ for {named_points(zero)}"
+        + (rf" and $\alpha_i = C$ for {named_points(at_C)}" if problem.upper[0] else "")
+        + ". The KKT conditions will confirm it."
+    ]
+    if free:
+        names, values = (
+            [*(rf"\alpha_{{{i + 1}}}" for i in free), "b"],
+            [*(alpha[i] for i in free), solution.bias],
+        )
+        rows = [[*(problem.y[j] * problem.gram[i, j] for j in free), 1] for i in free]
+        rows.append([*(problem.y[j] for j in free), 0])
+        steps.append(
+            rf"That leaves {named_points(free)} on the margin, where $\sum_j \alpha_j y_j k(x_j, x_i) + b = y_i$. "
+            r"With $\sum_i \alpha_i y_i = 0$ the equations are "
+            f"{worked.equations([(combination(row, names), worked.dot(row, values)) for row in rows])}. "
+            f"Their solution is {worked.equations(list(zip(names, values, strict=True)))}."
+        )
+    if problem.rounded.is_linear:
+        steps.append(f"Then {worked.weighted_sum(solution)}.")
+    return steps if free else [*steps, *worked.bias_steps(solution)]

@@ -1,0 +1,158 @@
+"""From whatever a student typed or passed to a list of numbers or a set of choices."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from svm_from_theory.exercises.arithmetic import Number, UnreadableError, evaluate
+
+LONGEST_ANSWER = 5_000
+
+_SPELLINGS = str.maketrans(
+    {
+        **dict.fromkeys("−–—‐‑", "-"),
+        **dict.fromkeys("×·⋅∙∗", "*"),
+        **dict.fromkeys("÷⁄∕", "/"),
+        **dict.fromkeys("$\"'`‘’“”\u200b\ufeff", ""),
+        **{"√": "sqrt", "π": "pi", "≈": "=", "~": "=", "٫": ".", "،": ",", "、": ",", "⟨": "(", "⟩": ")"},
+    }
+)
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"\\(?:begin|end)\{[pb]?matrix\}|\\left|\\right|\\[,;! ]", " "),
+        (r"\\\\|&", ";"),
+        (r"\\(?:cdot|times)", "*"),
+        (r"\\approx|:=|\b(?:approx(?:imately)?|about)\b\.?", "="),
+        (r"\\[dt]?frac(\d)(\d)", r"frac{\1}{\2}"),
+        (r"\\|\b(?:np|numpy|math)\.|\b(?:array|float64)(?=\()", ""),
+        (r"(?<=[)\]])\s*(?:\^\{?(?:t|top)\}?|\.?t|⊤)$", ""),
+        (r"(?<![a-z])(sqrt|ln)\s+", r"\1"),
+    )
+]
+# A name such as w, alpha_2, f(z) or ||w||^2, with its equals sign, at the start of an entry.
+_NAME = re.compile(
+    r"(^|[,;(\[]\s*|\s)(?!sqrt|[dt]?frac|ln|exp|pi)[|‖]*[^\W\d][\w|‖^{}*()\[\]]{0,30}\s*[=:]+\s*"
+)
+# Semicolons, commas before a space, spaces, then any comma: so that 0,5 can be a decimal.
+_SEPARATORS = tuple(map(re.compile, (r";", r";|,(?!\d)|(?<!\d),", r"[;,]?\s+|;", r"[;,]", r"[;,\s]+")))
+_SYNONYMS = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
+_FILLERS = {"and", "point", "points", "only", "x", "line", "option"}
+
+
+def as_text(answer: Any) -> str:
+    """Text as it is, and Python's numbers, lists, sets and arrays as a student would type them."""
+    if hasattr(answer, "tolist"):
+        answer = answer.tolist()
+    if answer is None or answer is ...:
+        return ""
+    if isinstance(answer, bool):
+        return "yes" if answer else "no"
+    if isinstance(answer, list | tuple | set | frozenset):
+        return "(" + ", ".join(map(as_text, answer)) + ")"
+    if isinstance(answer, int) and answer.bit_length() > LONGEST_ANSWER:
+        return "1e9999"  # Python refuses to print so long an integer, and the parser refuses this.
+    return str(answer).strip()
+
+
+def _tidy(text: str) -> str:
+    """One spelling for each symbol, with names such as "w =" and a final full stop removed."""
+    if len(text) > LONGEST_ANSWER:
+        raise UnreadableError(f"it is longer than {LONGEST_ANSWER:,} characters")
+    # NFKC would run 1½ together as 11/2, and 2² as 22.
+    text = re.sub(r"(\d+) ?([¼-¾⅐-⅞])", r"(\1+\2)", text)
+    text = re.sub(r"[¼-¾⅐-⅞]", r"(\g<0>)", text)
+    text = re.sub(r"⁻?[⁰¹²³⁴-⁹]+", r"^(\g<0>)", text)
+    text = " ".join(unicodedata.normalize("NFKC", text).translate(_SPELLINGS).lower().split())
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return _NAME.sub(r"\1", text.strip()).strip(" =:").rstrip(".;, ")
+
+
+def _split(text: str, separator: re.Pattern[str]) -> list[str]:
+    """Cut at each separator that is outside all brackets."""
+    pieces, depth, start = [], 0, 0
+    for position, character in enumerate(text):
+        depth += (character in "([{") - (character in ")]}")
+        if depth == 0 and position >= start and (match := separator.match(text, position)):
+            pieces.append(text[start:position])
+            start = match.end()
+    return [piece.strip() for piece in [*pieces, text[start:]]]
+
+
+def _is_wrapped(text: str) -> bool:
+    depth = 0
+    for position, character in enumerate(text):
+        depth += (character in "([{") - (character in ")]}")
+        if depth <= 0:
+            return 0 < position == len(text) - 1
+    return False
+
+
+def _entries(text: str, separator: re.Pattern[str], levels: int = 3) -> Iterator[str]:
+    """The entries of a list, or of a matrix row by row."""
+    for piece in _split(text, separator):
+        if levels and _is_wrapped(piece):
+            yield from _entries(piece[1:-1].strip().rstrip(",;"), separator, levels - 1)
+        else:
+            yield piece
+
+
+def _read_list(text: str, size: int) -> list[Number]:
+    if size == 1:
+        return [evaluate(text)]
+    failure = None
+    for separator in _SEPARATORS:
+        entries = list(_entries(text, separator))
+        if len(entries) == size:
+            try:
+                return [evaluate(entry) for entry in entries]
+            except UnreadableError as error:
+                failure = failure or error
+    raise failure or UnreadableError(f"{size} numbers are needed, with commas between them")
+
+
+def read_numbers(text: str, size: int) -> list[Number]:
+    """Exactly `size` numbers. Knowing how many tells a decimal comma from one between entries.
+
+    Of a chain such as "w = (1/3, 1) = (0.33, 1)", the first readable link counts.
+
+    >>> [[str(n.value) for n in read_numbers(text, 2)] for text in ("1,5", "w = (1,5; 2)")]
+    [['1', '5'], ['3/2', '2']]
+    """
+    failures = []
+    for link in _tidy(text).split("=")[:5]:
+        try:
+            return _read_list(link.strip(), size)
+        except UnreadableError as error:
+            failures.append(error)
+    raise failures[-1]
+
+
+def read_choices(text: str, options: Sequence[str]) -> frozenset[str]:
+    """The options that the text names, in any order and case. "none" is the empty set.
+
+    >>> sorted(read_choices("{x1, x_3} and 5-6", "123456"))
+    ['1', '3', '5', '6']
+    """
+    known, text = {option.lower(): option for option in options}, _tidy(text)
+    if re.fullmatch(r"none|no points?|nothing|empty(?: ?set)?|[-∅ø]|[({\[] ?[)}\]]", text):
+        return frozenset()
+    if text in known:
+        return frozenset([known[text]])
+    text = re.sub(r"(?<!\d)(\d\d?) ?(?:-|\.\.+|to) ?(\d\d?)(?!\d)", lambda ends: _span(*ends.groups()), text)
+    chosen = set()
+    for word in re.findall(r"[^\s,;.&+_(){}\[\]]+", text):
+        spellings: Iterable[str] = (word, _SYNONYMS.get(word, word), word.lstrip("x"))
+        if found := [known[spelling] for spelling in spellings if spelling in known]:
+            chosen.add(found[0])
+        elif word not in _FILLERS:
+            raise UnreadableError(f"{word[:20]!a} is not one of {', '.join(options)}")
+    if not chosen:
+        raise UnreadableError(f"it names none of {', '.join(options)}")
+    return frozenset(chosen)
+
+
+def _span(first: str, last: str) -> str:
+    return " ".join(map(str, range(int(first), int(last) + 1))) or f"{first}-{last}"
