@@ -147,7 +147,7 @@ def margin_bound(
     """
     if c is None:
         raise InvalidInputError(
-            "The margin bound has a constant c, and the theorem gives no value for it. Pass one, such as c=1, "
+            "The margin bound has a constant c, and the theorem gives it no value. Pass one, such as c=1, "
             "to see the bound's shape. For a guarantee, use rademacher_bound."
         )
     N, c, ratio = as_count(N, "N"), as_number(c, "c", above=0), _ratio(radius, margin)

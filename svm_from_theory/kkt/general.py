@@ -14,6 +14,9 @@ from svm_from_theory.lagrangian.active import LICQ, TOL, independence, linearise
 from svm_from_theory.lagrangian.cvxpy_bridge import cvxpy_point, from_cvxpy
 from svm_from_theory.lagrangian.program import Program, as_multipliers
 
+# Solvers' default tolerances leave residuals up to about this size.
+_CLOSE = 1e-3
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class KKTReport(Report):
@@ -131,7 +134,7 @@ def _residuals(balance: Balance, multipliers: Vector) -> dict[str, Residual]:
 
     # An inequality with room to spare holds whatever its rounding error.
     signed = np.where(is_equality, misses, -at.c / at.units)
-    products = np.abs(shares * at.c) / at.units
+    weights = np.minimum(np.abs(shares), 1)
     return {
         "stationarity": residual(
             "grad L = 0", np.abs(balance.gradient - multipliers @ at.J) / units, error / units
@@ -139,7 +142,9 @@ def _residuals(balance: Balance, multipliers: Vector) -> dict[str, Residual]:
         "equalities": residual("c = 0 on E", signed, c_error, is_equality),
         "inequalities": residual("c >= 0 on I", signed, c_error, ~is_equality),
         "multipliers": residual("lambda >= 0 on I", -shares, 0 * shares, ~is_equality),
-        "complementarity": residual("lambda c = 0", products, np.abs(shares) * c_error, ~is_equality),
+        "complementarity": residual(
+            "lambda c = 0", weights * np.abs(signed), weights * c_error, ~is_equality
+        ),
     }
 
 
@@ -193,6 +198,10 @@ def _report(program: Program, balance: Balance, given: Vector | None) -> KKTRepo
         verdict, reason = "kkt_point", "the program is convex, so x is a global minimum."
     else:
         verdict, reason = "kkt_point", "the program is not proved convex, so x may or may not be a minimum."
+    if failed and (largest := max(residual.value for residual in residuals.values())) <= _CLOSE:
+        reason += (
+            f" It is close, as a solver's answer often is: residual {largest:.1e} against tol={at.tol:g}."
+        )
     if verdict == "kkt_point" and program.scale is None and 0 < np.abs(at.x).max() <= at.tol:
         verdict, reason = _at_its_own_size(program, balance, given, reason)
     gradient = read_only(balance.gradient - multipliers @ at.J)

@@ -51,6 +51,9 @@ class Balance:
         at = self.at
         pulls = np.abs(multipliers * at.active) @ np.abs(at.J)
         own = self.typical + np.minimum(pulls, MOST_WIDENING * self.typical)
+        # Neither a steep, narrow valley nor a huge multiple of an equality inside f may hide a real slope.
+        reduced = self.gradient - (multipliers * at.layout.is_equality) @ at.J
+        own = np.minimum(own, MOST_WIDENING * np.maximum(np.abs(reduced), 1))
         return np.where(self.typical > 0, own, np.where(pulls > 0, pulls, self._least / at.sizes))
 
     def fit(self, allowed: Mask, units: Vector | None = None) -> Vector:

@@ -84,15 +84,19 @@ def _shown(expression: Any) -> str:
     return text if len(text) <= 60 else text[:56] + "...'"
 
 
+def _kind(atom: Any) -> tuple[str, float]:
+    """An atom's name, and its exponent if it is a power or a norm."""
+    name = type(atom).__name__.lower().removesuffix("approx")
+    return name, float(getattr(atom.p, "value", atom.p)) if name in ("power", "pnorm") else 0.0
+
+
 def _norms(expression: Any, squared: bool = False) -> Iterator[Any]:
     """The norms that are not squared. Atoms with other kinks are refused."""
     from cvxpy.atoms.affine.affine_atom import AffAtom
 
     if not expression.args or expression.is_constant():
         return
-    name = type(expression).__name__.lower().removesuffix("approx")
-    power = getattr(expression, "p", 0)
-    power = float(getattr(power, "value", power)) if name in ("power", "pnorm") else 0.0
+    name, power = _kind(expression)
     is_hinge = name == "maximum" and len(expression.args) == 2
     is_hinge = is_hinge and any(arg.is_constant() and not np.any(arg.value) for arg in expression.args)
     if name == "pnorm" and power > 1:
@@ -106,6 +110,16 @@ def _norms(expression: Any, squared: bool = False) -> Iterator[Any]:
         )
     for position, arg in enumerate(expression.args):
         yield from _norms(arg, position == 0 and (name == "quad_over_lin" or (name == "power" and power > 1)))
+
+
+def _hidden_domains(expression: Any) -> Iterator[Any]:
+    """The conditions that powers and quotients put on their arguments."""
+    if expression.args and not expression.is_constant():
+        name, power = _kind(expression)
+        if name == "quad_over_lin" or (name == "power" and not 0 < power < 1):
+            yield from (bound for bound in expression._domain() if bound.variables())
+        for arg in expression.args:
+            yield from _hidden_domains(arg)
 
 
 def _function(expression: Any, variables: list[Any]) -> Differentiable:
@@ -132,6 +146,10 @@ def _constraints(problem: Any) -> list[tuple[str, bool, Any, Vector]]:
                 "The KKT check takes plain real variables: write such conditions as constraints."
             )
         named += [(f"{variable.name()}.domain[{k}]", bound) for k, bound in enumerate(variable.domain)]
+    # cvxpy confines x**3 to x >= 0 and 1/x to x > 0, though both have values outside. That is a constraint.
+    parts = [problem.objective.expr, *(arg for constraint in problem.constraints for arg in constraint.args)]
+    hidden = [bound for part in parts for bound in _hidden_domains(part)]
+    named += [(f"domain[{k}]", bound) for k, bound in enumerate(hidden)]
     rows = []
     for name, constraint in named:
         is_equality = isinstance(constraint, kinds.Equality | kinds.Zero)
@@ -148,8 +166,8 @@ def _constraints(problem: Any) -> list[tuple[str, bool, Any, Vector]]:
 def from_cvxpy(problem: Any, *, scale: Any = None) -> Program:
     """A smooth cvxpy problem as a `Program`. x stacks `problem.variables()`, each column by column.
 
-    Declarations such as `nonneg=True` become constraints. The problem need not follow cvxpy's rules of
-    convexity, but if it does, the program is proved convex.
+    Declarations such as `nonneg=True` become constraints, and so do the domains of powers. The problem need
+    not follow cvxpy's rules of convexity, but if it does, the program is proved convex.
 
     >>> import cvxpy as cp
     >>> x = cp.Variable()

@@ -39,6 +39,7 @@ def slopes(
         once = (16 * central[1:] - central[:-1]) / 15
         estimates = (256 * once[1:] - once[:-1]) / 255
         errors = np.abs(estimates - once[1:]) + noise[2:]
+        errors[1:] += np.abs(np.nan_to_num(np.diff(estimates, axis=0), posinf=0, neginf=0))
         # Long steps can agree with each other and still jump over a narrow feature that short ones see.
         for k in range(len(estimates) - 1):
             disagreement = np.abs(estimates[k + 1 :] - estimates[k]) - _BEYOND_NOISE * noise[k + 3 :]
@@ -47,7 +48,8 @@ def slopes(
         best = np.argmin(errors, axis=0)[None]
 
         jumps = (ahead + behind - 2 * centre[:, None]) / h
-        kink = np.abs(4 * jumps[-1] - jumps[-2]) / 6
-        kink = np.where(kink > _BEYOND_NOISE * noise[-1], kink, 0)
+        # A true jump stays as the step shrinks. What curvature leaves here falls 64-fold with each step.
+        before, kink = np.abs(4 * jumps[-2:] - jumps[-3:-1]) / 6
+        kink = np.where((kink > _BEYOND_NOISE * noise[-1]) & ~(kink < before / 16), kink, 0)
     slope, error = (np.take_along_axis(table, best, axis=0)[0] for table in (estimates, errors))
     return np.where(np.isfinite(error), slope, 0), error + kink, kink

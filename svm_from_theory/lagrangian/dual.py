@@ -9,7 +9,7 @@ import numpy as np
 from svm_from_theory._arrays import EPS, Matrix, Vector, as_number, read_only
 from svm_from_theory._report import Report, Rows
 from svm_from_theory.errors import InvalidInputError, NotConvergedError
-from svm_from_theory.lagrangian.active import TOL, linearise
+from svm_from_theory.lagrangian.active import TOL, Linearised, linearise
 from svm_from_theory.lagrangian.functions import Affine, Quadratic, downward_direction
 from svm_from_theory.lagrangian.program import Layout, Program, as_multipliers, as_program
 from svm_from_theory.lagrangian.search import Search
@@ -144,7 +144,7 @@ def duality(program: Program, *, box: Any, tol: float = TOL, seed: int = 0) -> D
     """Solve the program and its dual, maximise q(λ), with x kept inside `box`, and compare them.
 
     Each point xₖ gives the cut q(λ) ≤ L(xₖ, λ). A linear program maximises the lowest cut, and the x that
-    minimises L at its λ gives the next one. `tol` is relative to the size of f near the two answers.
+    minimises L at its λ gives the next one. `tol` is relative to the change in f near the minimum.
 
     Minimising −x² on [0, 1] with x = ½ is not convex. The even mixture of 0 and 1 beats every feasible point:
 
@@ -158,13 +158,12 @@ def duality(program: Program, *, box: Any, tol: float = TOL, seed: int = 0) -> D
     search, tol = Search(program, box, seed), as_number(tol, "tol", above=0)
     best = search.minimum()
     points, table = np.vstack([search.points, best.x]), np.vstack([search.table, search.values(best.x)])
-    # f is measured from the best value, in units of how much it differs at the closest samples.
     table[:, 0] -= best.value
-    differences = np.abs(table[:, 0])[table[:, 0] != 0]
-    unit = float(np.quantile(differences, 0.05)) if len(differences) else 1.0
+    at = linearise(program, best.x, tol)
+    unit = _objective_unit(program, at)
     # The best point is feasible only to rounding, and its cut must bound the linear program.
     table[-1, 1:] = np.where(search.layout.is_equality, 0, np.maximum(table[-1, 1:], 0))
-    trial, dual, multipliers = _stationary_multipliers(program, best.x), -math.inf, np.zeros(0)
+    trial, dual, multipliers = _stationary_multipliers(program, at), -math.inf, np.zeros(0)
     for _ in range(_MOST_CUTS):
         x, value = search.lowest(np.r_[1, -trial])
         points, table = np.vstack([points, x]), np.vstack([table, search.values(x)])
@@ -172,7 +171,7 @@ def duality(program: Program, *, box: Any, tol: float = TOL, seed: int = 0) -> D
         value = min(value - best.value, float((table @ np.r_[1, -trial]).min()))
         if value > dual:
             dual, multipliers = value, trial
-        ceiling, trial, weights = _highest_cut(table, unit, search.layout)
+        ceiling, trial, weights = _highest_cut(table, unit, at)
         if ceiling - dual <= tol * unit / 2:
             used = np.flatnonzero(weights > 1e-9)
             mixture = read_only(points[used]), read_only(weights[used])
@@ -184,20 +183,26 @@ def duality(program: Program, *, box: Any, tol: float = TOL, seed: int = 0) -> D
     )
 
 
-def _stationary_multipliers(program: Program, x: Vector) -> Vector:
+def _objective_unit(program: Program, at: Linearised) -> float:
+    """How much f changes when x moves by its own size, with room for the rounding of f itself."""
+    value, nearby = program.objective(at.x), program._values(at.x + 0.1 * at.sizes)
+    slope = np.abs(program.f._jacobian(at.x, at.sizes)[0][0]) @ at.sizes
+    change = 0.0 if nearby is None else abs(nearby[0] - value)
+    return float(slope + 10 * change + 8 * EPS * abs(value) / at.tol) or 1.0
+
+
+def _stationary_multipliers(program: Program, at: Linearised) -> Vector:
     """A first guess at λ, which is already the answer for a convex program with LICQ."""
-    at = linearise(program, x)
-    multipliers, gradient = np.zeros(len(at.c)), program.f._jacobian(x, at.sizes)[0][0]
+    multipliers, gradient = np.zeros(len(at.c)), program.f._jacobian(at.x, at.sizes)[0][0]
     multipliers[at.active] = np.linalg.lstsq(at.J[at.active].T, gradient, rcond=TOL)[0]
     return np.where(at.layout.is_equality, multipliers, np.maximum(multipliers, 0))
 
 
-def _highest_cut(table: Matrix, unit: float, layout: Layout) -> tuple[float, Vector, Vector]:
+def _highest_cut(table: Matrix, unit: float, at: Linearised) -> tuple[float, Vector, Vector]:
     """Maximise t with t ≤ fₖ − λᵀcₖ for each row k. Returns t, λ and the rows' own multipliers."""
     from scipy.optimize import linprog
 
-    sizes = np.abs(table[:, 1:]).max(axis=0)
-    sizes[sizes == 0] = 1
+    sizes, layout = at.units, at.layout
     result = linprog(
         np.r_[-1, np.zeros(len(sizes))],
         A_ub=np.column_stack([np.ones(len(table)), table[:, 1:] / sizes]),
@@ -253,10 +258,7 @@ def saddle_point(
     at = linearise(program, x, tol)
     multipliers = _dual_feasible(multipliers, at.layout)
     value = program.lagrangian(at.x, multipliers)
-    gradient = program.f._jacobian(at.x, at.sizes)[0][0]
-    nearby = program._values(at.x + 0.1 * at.sizes)
-    change = 0.0 if nearby is None else abs(nearby[0] - program.objective(at.x))
-    allowed = at.tol * (np.abs(gradient * at.x).sum() + change) + 8 * EPS * abs(value)
+    allowed = at.tol * _objective_unit(program, at)
 
     # L is affine in λ: it rises with λᵢ on a violated constraint, and as λᵢ falls on a slack one.
     higher = multipliers - np.where(at.violations > at.tol * at.units + at.c_error, np.sign(at.c), 0)

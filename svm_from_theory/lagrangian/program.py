@@ -146,6 +146,12 @@ def _evaluated(what: str, function: Differentiable, x: Vector) -> Vector:
         raise InvalidInputError(
             f"{what} reads past the end of x ({error}). Indices start at 0; check them and `variables`."
         ) from error
+    except InvalidInputError:
+        raise
+    except (ValueError, ArithmeticError) as error:
+        raise InvalidInputError(
+            f"{what} fails at x with {error!a}. Check the function, and choose a point inside its domain."
+        ) from error
     if not np.isfinite(values).all():
         raise InvalidInputError(f"{what} is NaN or infinite at x. Choose a point inside its domain.")
     return values

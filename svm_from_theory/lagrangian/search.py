@@ -42,6 +42,23 @@ def spread(box: Matrix, count: int, seed: int) -> Matrix:
     return box[:, 0] + np.vstack([np.full(n, 0.5), corners, rng.random((count, n))]) * (box[:, 1] - box[:, 0])
 
 
+def _unit(values: Vector) -> float:
+    """How much the lowest samples differ. The solvers' tolerances are absolute, so values are divided by it."""
+    return float(np.quantile(values, 0.1) - values.min()) or abs(float(values.min())) or 1.0
+
+
+def _zoomed(region: Matrix, scale: Vector, seed: int) -> Matrix:
+    """Samples of the region, and of ever smaller copies near 0: a wide box must not hide the detail."""
+    points, anchor = spread(region, _SAMPLES, seed), np.clip(0, region[:, 0], region[:, 1])
+    zooms = int(np.log10(np.max(np.ptp(region, axis=1) / scale) / _START_RANGE))
+    return np.vstack(
+        [
+            points,
+            *(anchor + (points[-_SAMPLES // 4 :] - anchor) / 10**k for k in range(1, min(zooms, 12) + 1)),
+        ]
+    )
+
+
 class Search:
     """A program sampled once over a region, so that many functions of (f, c) can be minimised on it."""
 
@@ -55,7 +72,8 @@ class Search:
         self.box = None if box is None else as_box(box, program.variables)
         scale = np.ones(program.variables) if program.scale is None else program.scale
         region = np.outer(scale, [-_START_RANGE, _START_RANGE]) if self.box is None else self.box
-        points = spread(region, _SAMPLES, seed) if start is None else program._point(start, "start")[None]
+        self.scale = scale
+        points = _zoomed(region, scale, seed) if start is None else program._point(start, "start")[None]
         self.far = FAR * max(np.abs(region).max(), np.abs(points).max())
         try:
             sampled = [(x, values) for x in points if (values := program._values(x)) is not None]
@@ -77,7 +95,8 @@ class Search:
         unit = np.ptp(self.points, axis=0) + np.finfo(float).tiny
         chosen: list[Vector] = []
         for x in self.points[np.argsort(scores, kind="stable")]:
-            if all(np.abs((x - other) / unit).max() > 0.15 for other in chosen):
+            apart = 0.15 * np.minimum(unit, 4 * np.maximum(np.abs(x), self.scale))
+            if all(np.any(np.abs(x - other) > apart) for other in chosen):
                 chosen.append(x)
             if len(chosen) == count:
                 break
@@ -86,7 +105,7 @@ class Search:
     def lowest(self, weights: Vector, count: int = 4) -> tuple[Vector, float]:
         """The point with the least `weights @ (f, c)` that the search finds, and that value."""
         scores = self.table @ weights
-        unit = float(np.ptp(scores)) or 1.0
+        unit = _unit(scores)
 
         def value(x: Vector) -> float:
             values = self.values(x)
@@ -99,7 +118,7 @@ class Search:
 
     def constrained(self, start: Vector, shift: Any = 0.0) -> Vector:
         """A local solver's end point for: minimise f with c = shift on E and c ≥ shift on I."""
-        unit = float(np.ptp(self.table[:, 0])) or abs(float(self.table[0, 0])) or 1.0
+        unit = _unit(self.table[:, 0])
         constraints = [
             {"type": kind, "fun": lambda x, rows=rows: (self.values(x)[1:] - shift)[rows]}
             for kind, rows in (("eq", self.layout.is_equality), ("ineq", ~self.layout.is_equality))

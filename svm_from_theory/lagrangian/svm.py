@@ -18,7 +18,7 @@ from svm_from_theory._arrays import (
     as_vector,
 )
 from svm_from_theory._limits import require_cubic
-from svm_from_theory.errors import InvalidInputError, NotPSDError
+from svm_from_theory.errors import InvalidInputError, NotConvergedError, NotPSDError
 from svm_from_theory.kernels.psd import gram_factor, negative_direction
 from svm_from_theory.lagrangian.functions import Affine, Quadratic
 from svm_from_theory.lagrangian.program import Program
@@ -169,7 +169,15 @@ def primal_point(solution: Solution) -> tuple[Vector, Vector]:
         )
     problem, alpha = solution.problem, solution.alpha
     soft = np.isfinite(problem.upper)
-    w = solution.w if problem.is_linear else weights_from_alpha(alpha, problem.y, _features(problem))
+    features = _features(_as_problem(problem))
+    w = solution.w if problem.is_linear else weights_from_alpha(alpha, problem.y, features)
+    if np.abs(features @ w - solution._values).max() > _MARGIN_TOLERANCE / 10 * np.abs(solution._values).max(
+        initial=1
+    ):
+        raise NotConvergedError(
+            "The Gram matrix is too badly conditioned for explicit features to reproduce this solution in "
+            "float64. Use certify, which needs none."
+        )
     return np.r_[w, solution.bias, solution.slacks[soft]], np.r_[alpha, (problem.upper - alpha)[soft]]
 
 
