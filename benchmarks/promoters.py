@@ -28,9 +28,8 @@ def main(path):
         errors = leave_one_out(problem).errors
         peer = cross_val_predict(SVC(kernel="precomputed", C=C, tol=1e-8), K, data.y, cv=LeaveOneOut())
         support = len(svm.solve(problem).support)
-        print(
-            f"| {p} | {errors} ({errors / N:.1%}) | {(peer != data.y).sum()} | {support} ({support / N:.1%}) |"
-        )
+        cells = p, f"{errors} ({errors / N:.1%})", (peer != data.y).sum(), f"{support} ({support / N:.1%})"
+        print("", *cells, "", sep=" | ")
 
 
 if __name__ == "__main__":
