@@ -11,8 +11,7 @@ from svm_from_theory._limits import require_cubic
 from svm_from_theory._report import Report, Rows
 from svm_from_theory.errors import NotConvergedError
 from svm_from_theory.kernels import Kernel, Linear
-from svm_from_theory.kernels.psd import double_centred, gram_factor
-from svm_from_theory.kkt.concavity import require_concave
+from svm_from_theory.margins.nearest import centred_features
 from svm_from_theory.problem import as_kernel, as_training_points
 
 # The radius and its lower bound must agree to this share.
@@ -48,13 +47,8 @@ def enclosing_ball(X: Any, kernel: Kernel | None = None) -> Ball:
     """
     kernel = as_kernel(kernel)
     X, linear = as_training_points(X, kernel), type(kernel) is Linear
-    if linear:
-        require_cubic(min(X.shape), "The enclosing ball", "Use fewer points or features.")
-        features = X - X.mean(axis=0)
-    else:
-        require_cubic(len(X), "The enclosing ball in feature space", "Use the largest sqrt(k(x, x)) instead.")
-        require_concave(kernel, X)
-        features = gram_factor(double_centred(kernel._shifted_gram(X)))
+    features = centred_features(X, kernel, "The enclosing ball in feature space")
+    require_cubic(min(features.shape), "The enclosing ball", "Use fewer points or features.")
     unit = float(np.abs(features).max()) or 1.0
     features = features / unit
     for weights in _candidates(features):

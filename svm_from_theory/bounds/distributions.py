@@ -133,7 +133,7 @@ class GaussianMixture(Distribution):
 
     @cached_property
     def bayes_risk(self) -> float:
-        """Φ(−distance/(2σ)) with one mean a class. Otherwise by quadrature (1 or 2 features), to about 1e-5."""
+        """Φ(−distance/(2σ)) with one mean a class. Otherwise by quadrature, to about 1e-5."""
         if self._has_closed_form:
             distance = float(np.linalg.norm(self.positive_means - self.negative_means))
             return math.erfc(distance / (2 * self.sigma) / math.sqrt(2)) / 2

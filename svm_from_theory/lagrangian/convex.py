@@ -96,7 +96,7 @@ def convexity(subject: Any, *, box: Any = None, seed: int = 0) -> Convexity:
             assert d is not None
             middle = sign * function.r
             witness: Chord | None = Chord(
-                read_only(-d), read_only(d), middle, middle + sign * d @ function.P @ d / 2
+                read_only(-d), read_only(d), middle, middle + sign * float(d @ function.P @ d) / 2
             )
         elif box is None:
             raise InvalidInputError(

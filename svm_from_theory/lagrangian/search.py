@@ -43,7 +43,7 @@ def spread(box: Matrix, count: int, seed: int) -> Matrix:
 
 
 def _unit(values: Vector) -> float:
-    """How much the lowest samples differ. The solvers' tolerances are absolute, so values are divided by it."""
+    """How much the lowest samples differ. Solvers' tolerances are absolute, so we divide by it."""
     return float(np.quantile(values, 0.1) - values.min()) or abs(float(values.min())) or 1.0
 
 

@@ -10,11 +10,15 @@ from numpy.typing import NDArray
 
 from svm_from_theory._arrays import EPS, Vector, as_count, as_number, read_only, sign
 from svm_from_theory._report import Report, Rows
-from svm_from_theory.errors import InvalidInputError, NotConvergedError, NotSeparableError
+from svm_from_theory.errors import InvalidInputError, NotConvergedError
 from svm_from_theory.kernels import Kernel
 from svm_from_theory.margins.hyperplane import Hyperplane
-from svm_from_theory.margins.nearest import feature_vectors, nearest_to_origin, normal_through
-from svm_from_theory.margins.separability import separability
+from svm_from_theory.margins.nearest import (
+    feature_vectors,
+    nearest_to_origin,
+    normal_through,
+    refuse_if_hulls_meet,
+)
 from svm_from_theory.problem import Problem
 from svm_from_theory.solution import KernelExpansion
 
@@ -170,16 +174,13 @@ def novikoff_bound(X: Any, y: Any, kernel: Kernel | None = None) -> NovikoffBoun
     2.0
     """
     problem = Problem(X, y, kernel)
-    if (witness := separability(problem.X, problem.y, problem.kernel).witness) is not None:
-        raise NotSeparableError(
-            "The classes are not separable, so the perceptron never stops. Use another kernel.", witness
-        )
     features = feature_vectors(problem.X, problem.kernel, "Novikoff's bound in feature space")
     rows = problem.y[:, None] * np.column_stack([features, np.ones(len(features))])
     weights = nearest_to_origin(rows)
     w = normal_through(rows, weights)
-    margin = float((rows @ w).min() / np.linalg.norm(w))
-    if not margin >= (1 - 1e-4) * np.linalg.norm(weights @ rows):
+    margin = float((rows @ w).min() / (np.linalg.norm(w) or 1.0))
+    if not margin > (1 - 1e-4) * np.linalg.norm(weights @ rows):
+        refuse_if_hulls_meet(problem, "the perceptron never stops")
         raise NotConvergedError(
             "The margin of the extended vectors is lost in rounding, so the bound is astronomical. "
             "Standardise the features."

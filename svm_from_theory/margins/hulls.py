@@ -7,12 +7,10 @@ import numpy as np
 
 from svm_from_theory._arrays import EPS, Matrix, Vector, read_only
 from svm_from_theory._report import Report, Rows
-from svm_from_theory.errors import NotConvergedError, NotSeparableError
+from svm_from_theory.errors import NotConvergedError
 from svm_from_theory.kernels import Kernel
-from svm_from_theory.kernels.psd import double_centred, gram_factor
 from svm_from_theory.margins.hyperplane import Hyperplane
-from svm_from_theory.margins.nearest import least_squares_weights
-from svm_from_theory.margins.separability import separability
+from svm_from_theory.margins.nearest import centred_features, least_squares_weights, refuse_if_hulls_meet
 from svm_from_theory.problem import Problem
 from svm_from_theory.solution import KernelExpansion
 
@@ -73,25 +71,18 @@ def closest_hull_points(X: Any, y: Any, kernel: Kernel | None = None) -> HullSeg
     """
     problem = Problem(X, y, kernel)
     X, y, kernel = problem.X, problem.y, problem.kernel
-    if (witness := separability(X, y, kernel).witness) is not None:
-        raise NotSeparableError(
-            "The classes' convex hulls meet, so the distance between them is 0 and no plane separates them. "
-            "Use another kernel, or a soft margin.",
-            witness,
-        )
-    features = (
-        X - X.mean(axis=0) if problem.is_linear else gram_factor(double_centred(kernel._shifted_gram(X)))
-    )
+    features = centred_features(X, kernel, "The hulls' distance in feature space")
     weights = _closest_weights(features, y)
     distance = float(np.linalg.norm((weights * y) @ features))
 
     # The bisector has yf = 1 at the points that make the ends. Solving that keeps more digits than p − q.
     used = weights > 0
-    centre = features[used].mean(axis=0)
-    w = np.linalg.lstsq(features[used] - centre, y[used] - y[used].mean())[0]
-    values = (features - centre) @ w
-    slab = float((values[y > 0].min() - values[y < 0].max()) / np.linalg.norm(w))
-    if not abs(distance - slab) <= _AGREEMENT * distance:
+    offsets = features - features[used][0]
+    w = np.linalg.lstsq(offsets[used][1:], (y[used] - y[used][0])[1:])[0]
+    values = offsets @ w
+    slab = float((values[y > 0].min() - values[y < 0].max()) / (np.linalg.norm(w) or 1.0))
+    if not (slab > 0 and abs(distance - slab) <= _AGREEMENT * distance):
+        refuse_if_hulls_meet(problem, "no plane separates them")
         raise NotConvergedError(
             f"The hulls are between {max(slab, 0):.6g} and {distance:.6g} apart; rounding hides the rest. "
             "Standardise the features."
@@ -110,7 +101,7 @@ def _closest_weights(features: Matrix, y: Vector) -> Vector:
     from scipy.optimize import brentq
 
     def weights(tilt: float) -> Vector:
-        classes = np.column_stack([y > 0, y < 0])
+        classes = np.column_stack([y > 0, y < 0]).astype(float)
         return least_squares_weights(y[:, None] * features, classes, np.array([1 + tilt, 1 - tilt]))
 
     def imbalance(tilt: float) -> float:

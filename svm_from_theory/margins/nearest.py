@@ -4,10 +4,12 @@ import numpy as np
 
 from svm_from_theory._arrays import Matrix, Points, Vector
 from svm_from_theory._limits import require_cubic
-from svm_from_theory.errors import NotPSDError
+from svm_from_theory.errors import NotPSDError, NotSeparableError
 from svm_from_theory.kernels import Kernel, Linear
-from svm_from_theory.kernels.psd import gram_factor, negative_direction
+from svm_from_theory.kernels.psd import double_centred, gram_factor, negative_direction
 from svm_from_theory.kkt.concavity import require_concave
+from svm_from_theory.margins.separability import separability
+from svm_from_theory.problem import Problem
 
 
 def feature_vectors(X: Points, kernel: Kernel, what: str) -> Matrix:
@@ -23,6 +25,24 @@ def feature_vectors(X: Points, kernel: Kernel, what: str) -> Matrix:
             witness,
         )
     return gram_factor(K)
+
+
+def centred_features(X: Points, kernel: Kernel, what: str) -> Matrix:
+    """One row φ(xᵢ) − mean φ per point. Where only distances matter, centring first keeps more digits."""
+    if type(kernel) is Linear:
+        return X - X.mean(axis=0)
+    require_cubic(len(X), what, "Use a subset of the points, or the linear kernel.")
+    require_concave(kernel, X)
+    return gram_factor(double_centred(kernel._shifted_gram(X)))
+
+
+def refuse_if_hulls_meet(problem: Problem, consequence: str) -> None:
+    """Raise NotSeparableError with a point that lies in both classes' hulls, if there is one."""
+    if (witness := separability(problem.X, problem.y, problem.kernel).witness) is not None:
+        raise NotSeparableError(
+            f"The classes' convex hulls meet, so {consequence}. Use another kernel, or a soft margin.",
+            witness,
+        )
 
 
 def least_squares_weights(rows: Matrix, sums: Matrix, targets: Vector) -> Vector:
@@ -49,4 +69,4 @@ def normal_through(rows: Matrix, weights: Vector) -> Vector:
 
     It points at the nearest point, and keeps the digits that cancel in Σuᵢ rowᵢ when that is near 0.
     """
-    return np.linalg.lstsq(rows[weights > 0], np.ones(np.count_nonzero(weights)))[0]
+    return np.linalg.lstsq(rows[weights > 0], np.ones(np.count_nonzero(weights)))[0].astype(np.float64)

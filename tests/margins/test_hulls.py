@@ -36,6 +36,15 @@ def test_the_closest_points_hold_at_any_scale_and_offset(scale, offset):
     np.testing.assert_allclose(ends, [[0, 2], [0, 0]], atol=1e-7)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_two_close_points_among_far_ones_give_the_segment(seed):
+    X = np.r_[0.3, 0.31, np.random.default_rng(seed).normal(size=14)]
+    X, kernel = X[(X <= 0.3) | (X >= 0.31)], KERNELS["polynomial"]
+    K = kernel([[0.3], [0.31]])
+    distance = closest_hull_points(X, np.where(X > 0.305, 1, -1), kernel).distance
+    assert distance == pytest.approx(np.sqrt(K[0, 0] + K[1, 1] - 2 * K[0, 1]))
+
+
 def test_hulls_that_meet_are_refused_with_a_common_point():
     problem = Problem([[0], [2], [1]], [1, 1, -1])
     with pytest.raises(NotSeparableError) as refusal:
