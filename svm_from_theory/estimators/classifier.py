@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from svm_from_theory._arrays import Indices, Matrix, Points, Vector
 from svm_from_theory.errors import InvalidInputError
-from svm_from_theory.estimators.base import KernelEstimator
+from svm_from_theory.estimators.base import KernelEstimator, Training
 from svm_from_theory.kernels import Kernel
 from svm_from_theory.machines.multiclass.expansion import votes
 
@@ -30,6 +30,14 @@ class PairwiseClassifier(ClassifierMixin, KernelEstimator):
     def _problem(self, points: Points, y: Vector, kernel: Kernel, weights: Vector) -> Any:
         """The problem for ±1 labels `y`, where `weights` is class weight × sample weight."""
         raise NotImplementedError
+
+    def _pair_problem(self, data: Training, rows: Indices, y: Vector, class_weights: Vector) -> Any:
+        """The problem on these rows, for a subclass that treats the two kinds of weight apart."""
+        return self._problem(data.points[rows], y, data.kernel, data.weights[rows] * class_weights)
+
+    def _fitted(self, solution: Any) -> Any:
+        """The solution on the scale that scikit-learn stores."""
+        return solution
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train one machine for each pair of classes. `solutions_` holds them, for `certify`."""
@@ -51,7 +59,7 @@ class PairwiseClassifier(ClassifierMixin, KernelEstimator):
         for first, second in [members[::-1]] if len(members) == 2 else combinations(members, 2):
             rows = np.union1d(first, second)
             signs = np.where(codes[rows] == codes[first[0]], 1.0, -1.0)
-            solutions.append(self._solve(self._problem(data.points[rows], signs, data.kernel, weights[rows])))
+            solutions.append(self._solve(self._pair_problem(data, rows, signs, class_weight[codes[rows]])))
             supports.append(rows[solutions[-1].support])
 
         by_class = [np.intersect1d(rows, np.concatenate(supports)) for rows in members]
@@ -59,9 +67,11 @@ class PairwiseClassifier(ClassifierMixin, KernelEstimator):
         position = np.zeros(len(codes), dtype=np.intp)
         position[support] = np.arange(len(support))
         coefficients = np.zeros((len(support), len(solutions)))
-        for k, (rows, solution) in enumerate(zip(supports, solutions, strict=True)):
+        fitted = [self._fitted(solution) for solution in solutions]
+        for k, (rows, solution) in enumerate(zip(supports, fitted, strict=True)):
             coefficients[position[rows], k] = solution.expansion.coefficients
-        self._keep(data, support, coefficients, solutions)
+        self._keep(data, support, coefficients, fitted)
+        self.solutions_ = tuple(solutions)
         self.n_support_ = np.array([len(rows) for rows in by_class], dtype=np.int32)
         self.dual_coef_ = self._like_input(_packed(coefficients, self.n_support_))
         self.n_iter_ = np.array([max(1, solution.iterations or 0) for solution in solutions], dtype=np.int32)

@@ -95,7 +95,12 @@ class OneClassProblem(QuadraticProblem):
         return Programme(self.kernel, X, s=1.0, p=0.0, U=self.upper, start=start)
 
     def _solution(self, a: Vector, **record: Any) -> "OneClassSolution":
-        return OneClassSolution(self, a, **record)
+        solution = OneClassSolution(self, a, **record)
+        # Points on the boundary have f = 0 only within the tolerance. Taking ρ from the lowest of them
+        # puts them all inside, so that `predict` calls at most a share ν of the points outliers.
+        lowest = (solution._values - 2 * solution._rounding)[a < self.upper].min(initial=np.inf)
+        vars(solution)["bias"] = max(solution.bias, -float(lowest))
+        return solution
 
     @cached_property
     def _feasible(self) -> FeasibleSet:
@@ -121,7 +126,7 @@ class OneClassSolution(QuadraticSolution):
     """Multipliers α and a bias b = −ρ, which define f(x) = Σ αᵢk(xᵢ, x) − ρ. `predict` is +1 where f ≥ 0.
 
     Without `bias`, it is read from α. A point's kind is "inside" (α = 0), "on_boundary" or "outside"
-    (α = 1). On the boundary f is 0 only to within the tolerance, so `predict` may go either way there.
+    (α = 1). `solve` rounds the bias so that the points on the boundary count as inside.
     """
 
     problem: OneClassProblem

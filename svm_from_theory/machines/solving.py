@@ -64,6 +64,8 @@ def _(problem: QuadraticProblem, method: str = "auto", tol: float | None = None,
             return verified
         worst = max(certificate.residuals.values(), key=lambda r: (r.value + r.rounding) / r.tolerance)
         cause = f"'{worst.condition}' is off by {worst}"
+    if answer is not None:
+        vars(answer)["status"] = "not_converged"
     remedy = "raise nu" if hasattr(problem, "nu") else "lower C"
     raise NotConvergedError(
         f'method="{method}" could not prove an optimum: {cause}. Standardise the features, {remedy}, '
@@ -123,7 +125,9 @@ def _finish(
     space = Workspace(problem.kernel, X, CACHE_MB if cache_mb is None else cache_mb)
     solution, taken, violation = problem._solution(start, method=method, iterations=0), 0, np.inf
     for _ in range(_ROUNDS):
-        goal = allowance(solution, tol) * (0.9 if tol else 0.5 * (_EXTRA if len(problem) <= _SMALL else 1))
+        goal = allowance(solution, tol) * (0.9 if tol else 0.5)
+        if len(problem) <= _SMALL:
+            goal = min(goal, _EXTRA * allowance(solution, None))
         goal = max(goal, float(np.median(solution._rounding)))
         if violation <= goal or (steps is not None and taken >= steps):
             break

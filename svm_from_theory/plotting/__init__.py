@@ -16,6 +16,14 @@ from svm_from_theory.plotting.labels import label
 from svm_from_theory.plotting.optimisation import plot_dual_function, plot_kkt, plot_saddle
 from svm_from_theory.plotting.path import plot_path
 from svm_from_theory.plotting.points import plot_points
+from svm_from_theory.plotting.relatives import (
+    plot_lp,
+    plot_nu,
+    plot_one_class,
+    plot_regression,
+    plot_sparsity,
+    plot_two_norm,
+)
 from svm_from_theory.plotting.risk import plot_bayes_boundary, plot_labelling, plot_structural_risk
 from svm_from_theory.plotting.saving import save_figure
 from svm_from_theory.plotting.smo import plot_convergence, plot_smo_step
@@ -45,15 +53,21 @@ __all__ = [
     "plot_labelling",
     "plot_lift",
     "plot_losses",
+    "plot_lp",
     "plot_margin",
+    "plot_nu",
+    "plot_one_class",
     "plot_path",
     "plot_points",
+    "plot_regression",
     "plot_saddle",
     "plot_separators",
     "plot_sigmoid_map",
     "plot_smo_step",
     "plot_solution",
+    "plot_sparsity",
     "plot_structural_risk",
+    "plot_two_norm",
     "save_figure",
     "style",
     "style_sheet",

@@ -1,0 +1,162 @@
+"""`SVR`, `NuSVC` and `OneClassSVM`, in place of scikit-learn's."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import OutlierMixin, RegressorMixin
+
+from svm_from_theory._arrays import Indices, Vector, as_number, as_vector, sign
+from svm_from_theory.estimators.base import KernelEstimator, Training
+from svm_from_theory.estimators.classifier import PairwiseClassifier
+from svm_from_theory.machines import NuProblem, OneClassProblem, RegressionProblem
+from svm_from_theory.machines.shares import as_share
+
+
+class _OneMachine(KernelEstimator):
+    def _fit(self, data: Training, rows: Indices, problem: Any) -> None:
+        """Solve the `problem` on these rows of the data, and store it under scikit-learn's names."""
+        solution = self._solve(problem)
+        coefficients = solution.expansion.coefficients
+        self._keep(data, rows[solution.support], coefficients[:, None], [solution])
+        self.dual_coef_ = self._like_input(coefficients[None])
+        self.n_support_ = np.array([len(coefficients)], dtype=np.int32)
+        self.n_iter_ = max(1, solution.iterations or 0)
+
+
+class SVR(RegressorMixin, _OneMachine):
+    """ε-insensitive regression, with the parameters and fitted attributes of `sklearn.svm.SVR`.
+
+    `solutions_` holds the one verified `RegressionSolution`.
+
+    >>> SVR(kernel="linear", epsilon=0.5).fit([[0], [2]], [0, 3]).predict([[1]]).round(9).tolist()
+    [1.5]
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: Any = "scale",
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        C: float = 1.0,
+        epsilon: float = 0.1,
+        shrinking: bool = True,
+        cache_size: float = 200,
+        verbose: bool = False,
+        max_iter: int = -1,
+    ) -> None:
+        self.kernel, self.degree, self.gamma, self.coef0 = kernel, degree, gamma, coef0
+        self.tol, self.C, self.epsilon, self.shrinking = tol, C, epsilon, shrinking
+        self.cache_size, self.verbose, self.max_iter = cache_size, verbose, max_iter
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Each point's C is multiplied by its weight."""
+        data = self._read(X, y, sample_weight)
+        rows, C = np.flatnonzero(data.weights), as_number(self.C, "C", above=0)
+        prices = C if (data.weights == 1).all() else C * data.weights[rows]
+        y = as_vector(data.y, "y")[rows]
+        self._fit(data, rows, RegressionProblem(data.points[rows], y, data.kernel, prices, self.epsilon))
+        return self
+
+    def predict(self, X: Any) -> Vector:
+        """f at each point."""
+        return self._values(X)[:, 0]
+
+
+class OneClassSVM(OutlierMixin, _OneMachine):
+    """The one-class SVM, with the parameters and fitted attributes of `sklearn.svm.OneClassSVM`.
+
+    `solutions_` holds the one verified `OneClassSolution`.
+
+    >>> OneClassSVM(nu=0.2, gamma=0.1).fit([[0], [1], [2]]).predict([[0.5], [9]]).tolist()
+    [1, -1]
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: Any = "scale",
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        nu: float = 0.5,
+        shrinking: bool = True,
+        cache_size: float = 200,
+        verbose: bool = False,
+        max_iter: int = -1,
+    ) -> None:
+        self.kernel, self.degree, self.gamma, self.coef0 = kernel, degree, gamma, coef0
+        self.tol, self.nu, self.shrinking = tol, nu, shrinking
+        self.cache_size, self.verbose, self.max_iter = cache_size, verbose, max_iter
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """`y` is ignored. A point of weight 2 counts as two points."""
+        data = self._read(X, sample_weight=sample_weight)
+        rows = np.flatnonzero(data.weights)
+        weights = None if (data.weights == 1).all() else data.weights[rows]
+        self._fit(data, rows, OneClassProblem(data.points[rows], data.kernel, self.nu, weights))
+        self.offset_ = -self.intercept_
+        return self
+
+    def decision_function(self, X: Any) -> Vector:
+        """f at each point, which is negative outside the boundary."""
+        return self._values(X)[:, 0]
+
+    def score_samples(self, X: Any) -> Vector:
+        """f + ρ at each point."""
+        return self.decision_function(X) + self.offset_
+
+    def predict(self, X: Any) -> NDArray[np.int64]:
+        """+1 on or inside the boundary, and −1 outside."""
+        return sign(self.decision_function(X))
+
+
+class NuSVC(PairwiseClassifier):
+    """ν-classification, with the parameters and fitted attributes of `sklearn.svm.NuSVC`.
+
+    As there, the fitted f is divided by ρ, so that its margin planes are at ±1. `solutions_` holds a
+    verified `NuSolution` for each pair of classes.
+
+    >>> NuSVC(kernel="linear").fit([[0, 0], [3, 4]], ["no", "yes"]).coef_.round(2).tolist()
+    [[0.24, 0.32]]
+    """
+
+    def __init__(
+        self,
+        *,
+        nu: float = 0.5,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: Any = "scale",
+        coef0: float = 0.0,
+        shrinking: bool = True,
+        probability: Any = False,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        class_weight: Any = None,
+        verbose: bool = False,
+        max_iter: int = -1,
+        decision_function_shape: str = "ovr",
+        break_ties: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        self.nu, self.kernel, self.degree, self.gamma, self.coef0 = nu, kernel, degree, gamma, coef0
+        self.shrinking, self.probability, self.tol, self.cache_size = shrinking, probability, tol, cache_size
+        self.class_weight, self.verbose, self.max_iter = class_weight, verbose, max_iter
+        self.decision_function_shape, self.break_ties = decision_function_shape, break_ties
+        self.random_state = random_state
+
+    def _pair_problem(self, data: Training, rows: Indices, y: Vector, class_weights: Vector) -> NuProblem:
+        # The heavier class's bounds are raised and Σα is kept, so a feasible ν stays feasible.
+        weights = data.weights[rows] * (class_weights / class_weights.min())
+        nu = as_share(self.nu) * (data.weights[rows].sum() / weights.sum())
+        return NuProblem(data.points[rows], y, data.kernel, nu, None if (weights == 1).all() else weights)
+
+    def _fitted(self, solution: Any) -> Any:
+        # Only an answer cut short by max_iter can have ρ ≤ 0. Any positive scale gives the same labels.
+        return (solution if solution.rho > 0 else replace(solution, rho=1.0)).as_classifier()
