@@ -2,8 +2,18 @@
 
 from svm_from_theory.crosscheck.detector import Mistake
 from svm_from_theory.crosscheck.diagnosis import check
+from svm_from_theory.crosscheck.models import check_model
 from svm_from_theory.crosscheck.report import CheckReport
 from svm_from_theory.crosscheck.scoreboard import Scoreboard, check_solver
 from svm_from_theory.crosscheck.trace import TraceReport, check_trace
 
-__all__ = ["CheckReport", "Mistake", "Scoreboard", "TraceReport", "check", "check_solver", "check_trace"]
+__all__ = [
+    "CheckReport",
+    "Mistake",
+    "Scoreboard",
+    "TraceReport",
+    "check",
+    "check_model",
+    "check_solver",
+    "check_trace",
+]

@@ -138,7 +138,11 @@ def upper_bound_dropped(case: Case) -> Iterator[Clue]:
     alpha = case.answer.alpha
     if not case.problem.is_hard:
         above = "" if alpha is None else f"Your multipliers reach {alpha.values.max():.4g}, above C. "
-        yield Clue(f"{above}Your {_yours(case)} is the optimum of the hard margin.", _at(case, math.inf))
+        yield Clue(
+            f"{above}Your {_yours(case)} is the optimum of the hard margin, and so of any C that its multipliers "
+            "do not reach.",
+            _at(case, math.inf),
+        )
 
 
 @detector(
@@ -233,11 +237,13 @@ def threshold_too_high(case: Case) -> Iterator[Clue]:
     cut = (alpha.values == 0) & ~beyond
     if cut.any():
         high = np.where(cut, smallest, alpha.values + alpha.radius)
+        high = np.where(optimal.dual.at(alpha.values).bounds(case.tol)[1], case.problem.upper, high)
         # On-margin points must stay on it, so their range stops short of zero.
         low = np.where(cut & (optimal.alpha > 0), 1e-9 * smallest, alpha.values - alpha.radius)
         fit = best_in_box(optimal.dual, low, high, case.tol, movable=cut)
         lost = np.flatnonzero(cut & (fit.alpha > alpha.radius + 1e-6 * smallest))
-        if len(lost):
+        # No threshold cuts a multiplier at C and keeps another.
+        if len(lost) and np.all(fit.alpha[lost] < (1 - _DUST) * case.problem.upper[lost]):
             points = ", ".join(map(str, lost[:6])) + ", ..." * (len(lost) > 6)
             yield Clue(
                 f"The multipliers that you kept are an optimum's. It has {len(lost)} more, all smaller than "

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from svm_from_theory._arrays import Vector, as_floats, as_vector
-from svm_from_theory.crosscheck.precision import Rounded, exact, read, to_decimals
+from svm_from_theory.crosscheck.precision import LEAST_DECIMALS, Rounded, exact, read, to_decimals
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.problem import Problem
 
@@ -56,11 +56,11 @@ class Answer:
             return next(iter(kinds.values()))
         return ", ".join(f"{name}: {kind}" for name, kind in kinds.items())
 
-    def rounded(self, decimals: int | None = None) -> "Answer":
+    def rounded(self, decimals: int | None = None, least_decimals: int = LEAST_DECIMALS) -> "Answer":
         """The same numbers, read as rounded to `decimals`, or to what their digits show."""
         if decimals is not None:
             return Answer(**{name: to_decimals(part.values, decimals) for name, part in self.parts.items()})
-        return Answer(**{name: read(part.values) for name, part in self.parts.items()})
+        return Answer(**{name: read(part.values, least_decimals) for name, part in self.parts.items()})
 
     def rounded_short(self, problem: Problem) -> "Answer | None":
         """The reading with fewer than three decimals, if the numbers are that short and it is plausible.

@@ -48,7 +48,7 @@ def bias_over_all_support(case: BiasCase) -> Iterator[Clue]:
 def bias_from_bounded(case: BiasCase) -> Iterator[Clue]:
     for i in np.flatnonzero(case.fit.bounds(case.tol)[1]):
         yield Clue(
-            f"Your bias puts point {i} exactly on the margin. But its multiplier is at C, so it may lie inside.",
+            f"Your bias puts point {i} on the margin. But its multiplier is at C, so it may lie inside.",
             miss=abs(case.bias - case.fit.r[i]),
             fitted=True,
         )

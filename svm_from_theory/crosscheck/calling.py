@@ -88,7 +88,7 @@ def _either_way(problem: Problem) -> Callable[..., Any]:
 
 @contextlib.contextmanager
 def _time_limit(seconds: float) -> Iterator[None]:
-    """Interrupt Python code that runs too long. Unlike an alarm signal, this works on Windows and in threads."""
+    """Interrupt Python code that runs too long. Unlike an alarm signal, this also works on Windows."""
     thread = ctypes.c_ulong(threading.get_ident())
     interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
     timer = threading.Timer(seconds, interrupt, (thread, ctypes.py_object(OutOfTime)))
@@ -121,7 +121,7 @@ def returned_parts(result: Any, problem: Problem) -> dict[str, Any]:
         found.pop("w", None)
     if "alpha" not in found and "w" not in found:
         raise InvalidInputError(
-            f"The solver returned {ascii(result)[:50]}, with no multipliers in it. Return alpha (one value for "
-            f"each of the {len(problem)} points), (alpha, bias), (w, bias) for a linear kernel, or a dict."
+            f"The solver returned {ascii(result)[:50]}, with no multipliers in it. Return alpha (one value "
+            f"for each of the {len(problem)} points), (alpha, bias), (w, bias) for a linear kernel, or a dict."
         )
     return found

@@ -67,6 +67,12 @@ IN_BIAS: list[Detector] = []
 _Clues = TypeVar("_Clues", bound=Callable[[Any], Iterator[Clue]])
 
 
+def mistake_of(clues: Callable[..., Any], evidence: str) -> Mistake:
+    """The mistake that a detector stands for, on evidence that was found elsewhere."""
+    detectors = (*IN_FORM, *IN_ALPHA, *IN_THE_END, *IN_W, *IN_BIAS)
+    return next(detector.mistake(evidence) for detector in detectors if detector.clues is clues)
+
+
 def detector(group: list[Detector], summary: str, *, fix: str) -> Callable[[_Clues], _Clues]:
     """Register a function that yields clues."""
 

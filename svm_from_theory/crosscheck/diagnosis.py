@@ -186,8 +186,8 @@ def _dust_note(case: Case) -> tuple[str, ...]:
     if dust.sum() < 2:
         return ()
     return (
-        f"{dust.sum()} multipliers are tiny but not zero (up to {np.abs(case.own.alpha[dust]).max():.0e}), as "
-        "is usual for a general QP solver. They stand for zeros: do not count them as support vectors.",
+        f"{dust.sum()} multipliers are tiny but not zero (up to {np.abs(case.own.alpha[dust]).max():.0e}), "
+        "as is usual for a general QP solver. They stand for zeros: do not count them as support vectors.",
     )
 
 
@@ -197,8 +197,8 @@ def _too_coarse(case: Case) -> CheckReport:
     return _report(
         case,
         "undecidable",
-        f"as they stand these numbers are not optimal, but they have too few digits ({case.answer.precision}) "
-        "for their size. A right and a wrong answer could both round to them. Hand in more digits.",
+        f"as they stand these numbers are not optimal, but they have too few digits for their size "
+        f"({case.answer.precision}). A right and a wrong answer could both round to them. Hand in more digits.",
         notes=(zero,) if alpha is not None and not alpha.values.any() else (),
     )
 
@@ -222,13 +222,13 @@ def _close_but_wrong(case: Case, findings: Findings) -> CheckReport:
 
 def _failed(case: Case, findings: Findings) -> CheckReport:
     answer, faults, notes = case.answer, case.faults, []
-    if case.own is None and answer.bias is not None and not findings.mistakes:
-        if case.bias_error(answer.bias.values[0]) <= DRIFT * case.tol:
-            reason = (
-                "your bias is close to the optimal one, but not within the tolerance. A solver that stops at "
-                "its usual tolerance can land here. Hand in alpha or w with it."
-            )
-            return _report(case, "undecidable", reason)
+    lone = answer.bias if case.own is None and not findings.mistakes else None
+    if lone is not None and case.bias_error(lone.values[0]) <= DRIFT * case.tol:
+        reason = (
+            "your bias is close to the optimal one, but not within the tolerance. A solver that stops at "
+            "its usual tolerance can land here. Hand in alpha or w with it."
+        )
+        return _report(case, "undecidable", reason)
     right = [name for name in answer.parts if name not in faults and name != "bias" and "alpha" not in faults]
     reason = f"{_subject(right)} right, but " if right else ""
     reason += f"{_subject(faults)} not{'.' if right else ' the optimum of this problem.'}"

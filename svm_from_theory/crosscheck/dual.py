@@ -10,6 +10,12 @@ from svm_from_theory._arrays import ROUNDING, Indices, Mask, Matrix, Vector
 from svm_from_theory.problem import Problem
 from svm_from_theory.solution.multipliers import bias_limits, clearance
 
+# An interior-point solver stops on the products αᵢ·(yᵢfᵢ − 1), not on their factors. So the violation of a
+# point whose multiplier is within this share of the mean from a bound counts in proportion to that distance,
+_NEAR_BOUND = 0.02
+# but never for less than this share of itself.
+_LEAST_WEIGHT = 0.05
+
 
 @dataclass(frozen=True, eq=False)
 class Dual:
@@ -82,6 +88,14 @@ class Fit:
         (above_zero, below_C), positive = self._clearance, self.dual.problem.y > 0
         return np.where(positive, below_C, above_zero), np.where(positive, above_zero, below_C)
 
+    @cached_property
+    def weights(self) -> tuple[Vector, Vector]:
+        """How much it counts when yf > 1 although α > 0, and when yf < 1 although α < C."""
+        near = _NEAR_BOUND * np.abs(self.alpha).mean() + np.finfo(float).tiny
+        distances = np.minimum([self.alpha, self.dual.problem.upper - self.alpha], near)
+        beyond, inside = np.maximum(distances / near, _LEAST_WEIGHT)
+        return beyond, inside
+
     @property
     def outside_box(self) -> Vector:
         """How far each multiplier is below 0 or above C."""
@@ -102,10 +116,10 @@ class Fit:
 
     def point_violations(self, bias: float) -> Vector:
         """How far each point is from its own KKT condition, given the bias."""
-        rise, fall = self._room
-        short = np.minimum(rise, self.r - bias - self.blur)
-        over = np.minimum(fall, bias - self.r - self.blur)
-        return np.maximum(0, np.maximum(short, over))
+        (above_zero, below_C), excess = self._clearance, self.dual.problem.y * (bias - self.r)  # yf − 1
+        beyond = np.minimum(above_zero, self.weights[0] * (excess - self.blur))
+        inside = np.minimum(below_C, self.weights[1] * (-excess - self.blur))
+        return np.maximum(0, np.maximum(beyond, inside))
 
     @cached_property
     def violation(self) -> float:
@@ -121,6 +135,12 @@ class Fit:
             lo = np.maximum.accumulate(np.concatenate([self.r - self.blur, -never])[order])
             hi = np.minimum.accumulate(np.concatenate([never, self.r + self.blur])[order])
             disagreement = float(np.minimum(room[order], lo - hi).max())
+            freedom = np.maximum(0, np.minimum(self.alpha, self.dual.problem.upper - self.alpha))
+            if freedom.any():
+                bias = float(np.average(self.r, weights=(freedom / freedom.max()) ** 2))
+                violations, above = self.point_violations(bias), self.r > bias
+                both_sides = violations[above].max(initial=0) + violations[~above].max(initial=0)
+                disagreement = min(disagreement, float(both_sides))
         return max(0.0, disagreement, self.infeasibility, self.unexplained)
 
     def bounds(self, tol: float) -> tuple[Mask, Mask]:

@@ -108,7 +108,9 @@ def wrong_kernel(case: Case) -> Iterator[Clue]:
     for other, description in _lookalikes(kernel, case.problem.X):
         if other != kernel:
             yield Clue(f"Your alpha is optimal for {description}.", _with(case, other))
-    if isinstance(kernel, Gaussian) and len(case.problem) <= 1000:
+    # With few free support vectors, some gamma would fit by chance.
+    free = ~np.logical_or(*Dual(case.problem).at(case.answer.alpha.values).bounds(case.tol))
+    if isinstance(kernel, Gaussian) and len(case.problem) <= 1000 and free.sum() > 3:
         gamma = _fitted_gamma(case, kernel.gamma)
         if abs(gamma / kernel.gamma - 1) > 0.02:
             evidence = (

@@ -8,7 +8,7 @@ import numpy as np
 from svm_from_theory._arrays import Vector
 from svm_from_theory.crosscheck import alpha_mistakes, kernel_mistakes  # noqa: F401  (they register detectors)
 from svm_from_theory.crosscheck.bias_mistakes import BiasCase
-from svm_from_theory.crosscheck.case import Case
+from svm_from_theory.crosscheck.case import DRIFT, Case
 from svm_from_theory.crosscheck.detector import (
     IN_ALPHA,
     IN_BIAS,
@@ -22,7 +22,9 @@ from svm_from_theory.crosscheck.dual import Dual, Fit
 from svm_from_theory.errors import InvalidInputError
 
 # A wrong problem explains an answer only if it leaves at most this share of the true problem's violation.
-_EXPLAINS = 0.25
+_EXPLAINS = 0.5
+# The wrong problem may itself have been solved loosely, to DRIFT·tol, if that leaves only this share.
+_EXPLAINS_LOOSELY = 0.05
 # An answer inside the tolerance is still wrong if a wrong problem leaves only this share.
 _EXPLAINS_EXACTLY = 1e-3
 # Violations this small are noise from any solver.
@@ -50,7 +52,7 @@ class Findings:
 
 def name_mistakes(case: Case) -> Findings:
     """Every recognised mistake in an answer that has failed."""
-    found = [match.mistake for match in _matches(IN_FORM, case, 0)]
+    found = [match.mistake for match in _matches(IN_FORM, case)]
     if found and case.answer.alpha is not None:  # Go on with the multipliers that were meant.
         alpha = replace(case.answer.alpha, values=np.abs(case.answer.alpha.values))
         case = replace(case, answer=replace(case.answer, alpha=alpha))
@@ -60,11 +62,14 @@ def name_mistakes(case: Case) -> Findings:
     wrong_w = (
         answer.w is not None and not case.w_follows_alpha and ("w" in case.faults or main in case.faults)
     )
-    in_w = _matches(IN_W, case, 0) if wrong_w else []
+    in_w = _matches(IN_W, case) if wrong_w else []
     if main in case.faults and not (main == "w" and in_w):
         assert case.own is not None
         allowed = min(case.tol, _EXPLAINS * case.own.violation) if not case.passes(case.own) else case.tol
-        causes = _best(_matches(IN_ALPHA, case, allowed), case.tol) or _matches(IN_THE_END, case, 0)
+        loosely = min(DRIFT * case.tol, _EXPLAINS_LOOSELY * case.own.violation)
+        causes = _best(_matches(IN_ALPHA, case, allowed, max(allowed, loosely)), case.tol) or _matches(
+            IN_THE_END, case
+        )
         unexplained += [main] * (not causes)
     elif "w" in case.faults and not in_w:
         unexplained.append("w")
@@ -86,7 +91,7 @@ def near_misses(case: Case) -> Findings:
     if case.own.violation - 2 * case.own.rounding > _NOISE:
         # Single precision is how good solvers work, and a fitted parameter can absorb any small error.
         detectors = [d for d in IN_ALPHA if d.name not in ("single_precision_kernel", "threshold_too_high")]
-        matches = _matches(detectors, case, _EXPLAINS_EXACTLY * case.own.violation, fitted=False)
+        matches = _matches(detectors, case, allowed=_EXPLAINS_EXACTLY * case.own.violation)
         matches = [match for match in matches if match.fit is not None]
     elif case.answer.bias is not None:
         bias = float(case.answer.bias.values[0])
@@ -96,19 +101,21 @@ def near_misses(case: Case) -> Findings:
     return Findings(tuple(match.mistake for match in matches), len(matches) > 1)
 
 
-def _matches(detectors: list[Detector], case: Case, allowed: float, fitted: bool = True) -> list[_Match]:
-    """Each detector's best clue, if the answer solves its wrong problem to within `allowed`."""
+def _matches(detectors: list[Detector], case: Case, if_fitted: float = 0, allowed: float = 0) -> list[_Match]:
+    """Each detector's best clue, if the answer solves its wrong problem to within `allowed`, or `if_fitted`."""
     matches = []
     for detector in detectors:
         own: list[_Match] = []
         for clue in detector.clues(case):
-            if clue.fitted and (not fitted or any(not match.fitted for match in own)):
+            if clue.fitted and (not if_fitted or any(not match.fitted for match in own)):
                 continue
             try:
                 fit = case.fit(clue.wrong) if isinstance(clue.wrong, Dual) else clue.wrong
             except InvalidInputError:  # The wrong kernel overflows, so nobody solved that problem.
                 continue
-            if clue.wrong is None or (fit is not None and fit.violation <= allowed):
+            if clue.wrong is None or (
+                fit is not None and fit.violation <= (if_fitted if clue.fitted else allowed)
+            ):
                 miss = 0.0 if fit is None else fit.violation
                 own.append(_Match(detector.mistake(clue.evidence), miss, clue.fitted, fit))
         if own:
@@ -119,8 +126,9 @@ def _matches(detectors: list[Detector], case: Case, allowed: float, fitted: bool
 def _best(matches: list[_Match], tol: float) -> list[_Match]:
     """The causes that nothing else beats, closest first."""
     closest = min((match.miss for match in matches if match.fit is not None or match.miss), default=0.0)
-    close = [match for match in matches if match.miss <= max(_CLOSER * closest, tol / _CLOSER, 1e-9)]
-    plain = [match for match in matches if not match.fitted]
+    limit = max(min(_CLOSER * closest, max(tol, 2 * closest)), tol / _CLOSER, 1e-9)
+    close = [match for match in matches if match.miss <= limit]
+    plain = [match for match in matches if not match.fitted and match.miss <= tol]
     if any(not match.fitted for match in close) or not close:
         close = [match for match in close if not match.fitted]
     elif plain:

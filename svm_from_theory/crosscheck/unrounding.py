@@ -97,6 +97,7 @@ def _least_violation(
     slopes = np.column_stack([columns * width, y])
     excess = y * (origin - start.r)  # yf − 1
     rows = np.vstack([-slopes[~at_C], slopes[~at_zero]])
+    weights = np.concatenate([start.weights[1][~at_C], start.weights[0][~at_zero]])
     equality = {}
     if balanced and len(indices):
         signs = y[indices] * width / width.max()
@@ -105,7 +106,7 @@ def _least_violation(
         equality = {"A_eq": [[*signs, 0, 0]], "b_eq": [wanted]}
     result = linprog(
         [*np.zeros(len(indices) + 1), 1],
-        A_ub=np.column_stack([rows, -np.ones(len(rows))]),
+        A_ub=np.column_stack([rows, -1 / weights]),
         b_ub=np.concatenate([excess[~at_C], -excess[~at_zero]]),
         bounds=[*zip(down, up, strict=True), shift, (0, None)],
         **equality,
