@@ -13,10 +13,24 @@ import numpy as np
 from svm_from_theory.errors import InvalidInputError, SVMError
 from svm_from_theory.exercises.arithmetic import Number
 from svm_from_theory.exercises.reading import as_text, read_numbers
-from svm_from_theory.exercises.rules import RIGHT, WRONG, Between, Judgement, Rule, agreement, rounding_of
+from svm_from_theory.exercises.rules import (
+    DIGITS,
+    RIGHT,
+    WRONG,
+    Between,
+    Judgement,
+    Rule,
+    agreement,
+    rounding_of,
+)
 from svm_from_theory.kernels import Kernel, Linear
 from svm_from_theory.kernels.serial import from_dict, to_dict
 from svm_from_theory.solvers.exact import ExactProblem, ExactSolution, as_fraction, solve_exact
+
+# Causes that the cross-checker knows, but that do not arise with pencil and paper.
+_ONLY_IN_PROGRAMS = ("stopped_early", "threshold_too_high", "single_precision_kernel", "infeasible_start")
+# No slip on a sheet leads to a number this large, and float64 could overflow on its square.
+_ABSURD = 10**12
 
 
 def describe(X: Any, y: Any, C: Any = math.inf, kernel: Kernel | None = None) -> str:
@@ -37,7 +51,7 @@ def solved(description: str) -> ExactSolution:
 
 @dataclass(frozen=True)
 class Optimum(Rule):
-    """The `quantity` "alpha", "w" or "bias" of a described `problem`. `key` is filled in by the exact solver."""
+    """The `quantity` "alpha", "w" or "bias" of a described `problem`. The exact solver gives `key`."""
 
     problem: str
     quantity: str
@@ -66,18 +80,37 @@ class Optimum(Rule):
         """Only the words come from the cross-checker, so that improving it never changes a mark."""
         from svm_from_theory.crosscheck import check
 
+        if max(abs(number.value) for number in given) > _ABSURD:
+            return WRONG
+        values = [float(number.value) for number in given]
+        answer: dict[str, Any] = {self.quantity: values}
+        if self.quantity == "bias":
+            answer = {"alpha": solution.solution.alpha, "bias": values[0]}
+        exact = all(number.digits < DIGITS for number in given)
         try:
-            values = [float(number.value) for number in given]
-            answer: dict[str, Any] = {self.quantity: values[0] if self.quantity == "bias" else values}
-            if self.quantity == "bias":
-                answer["alpha"] = solution.solution.alpha
-            with np.errstate(all="ignore"):
-                report = check(solution.problem.rounded, **answer)
-        except (SVMError, OverflowError):
-            return WRONG
-        if report.verdict != "not_optimal" or not report.mistakes:
-            return WRONG
-        return Judgement(0.0, f"Not correct. {report.hint()}", report.mistakes[0].name.replace("_", " "))
+            mistakes = check(solution.problem.rounded, **answer, decimals=9 if exact else None).mistakes
+        except SVMError:
+            mistakes = ()
+        for mistake in mistakes:
+            if mistake.name not in _ONLY_IN_PROGRAMS:
+                return Judgement(0.0, f"Not correct. A likely cause: {mistake.summary}", mistake.name)
+        return _infeasibility(given, solution) if self.quantity == "alpha" else WRONG
+
+
+def _infeasibility(given: Sequence[Number], solution: ExactSolution) -> Judgement:
+    """The constraint of the dual that α breaks, if there is one."""
+    problem = solution.problem
+    for number, C in zip(given, problem.upper, strict=True):
+        if number.value < -rounding_of(number) or (C is not None and number.value > C + rounding_of(number)):
+            return Judgement(
+                0.0, "Not correct. Multipliers must lie between 0 and C.", "alpha outside the box"
+            )
+    balance = sum(number.value * label for number, label in zip(given, problem.y, strict=True))
+    if abs(balance) > sum(map(rounding_of, given)):
+        return Judgement(0.0, "Not correct. The sum of alpha_i y_i must be 0.", "alpha breaks the equality")
+    return Judgement(
+        0.0, "Not correct. These multipliers are feasible, but not optimal.", "alpha not optimal"
+    )
 
 
 def _is_optimal(given: Sequence[Number], solution: ExactSolution) -> bool:

@@ -58,11 +58,12 @@ def from_points(X: Any, y: Any, *, C: Any = math.inf, kernel: Kernel | None = No
     exercise = Exercise(
         "A soft margin" if price else "A hard margin",
         statement,
-        [Part("w", "Find $w$.", Optimum(problem, "w"))] * linear + parts,
+        [Part("w", "Find $w$.", Optimum(problem, "w")), *parts] if linear else parts,
         hints=[
             "Guess which points lie beyond the margin, which on it and which inside it.",
-            r"Each point on the margin gives a linear equation $f(x_i) = y_i$, and $\sum_i \alpha_i y_i = 0$ is "
-            "one more. Solve them, then test your guess with the KKT conditions.",
+            "Each point on the margin gives a linear equation $f(x_i) = y_i$, and "
+            r"$\sum_i \alpha_i y_i = 0$ is one more. Solve them, then test your guess with the KKT "
+            "conditions.",
         ],
         steps=[*_steps(solution), *worked.proof(solution), *worked.picture(solution, answer=True)],
     )
@@ -86,8 +87,8 @@ def _steps(solution: ExactSolution) -> list[Content]:
         rows = [[*(problem.y[j] * problem.gram[i, j] for j in free), 1] for i in free]
         rows.append([*(problem.y[j] for j in free), 0])
         steps.append(
-            rf"That leaves {named_points(free)} on the margin, where $\sum_j \alpha_j y_j k(x_j, x_i) + b = y_i$. "
-            r"With $\sum_i \alpha_i y_i = 0$ the equations are "
+            f"That leaves {named_points(free)} on the margin, where "
+            r"$\sum_j \alpha_j y_j k(x_j, x_i) + b = y_i$. With $\sum_i \alpha_i y_i = 0$ the equations are "
             f"{worked.equations([(combination(row, names), worked.dot(row, values)) for row in rows])}. "
             f"Their solution is {worked.equations(list(zip(names, values, strict=True)))}."
         )

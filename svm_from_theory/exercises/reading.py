@@ -38,7 +38,7 @@ _NAME = re.compile(
 # Semicolons, commas before a space, spaces, then any comma: so that 0,5 can be a decimal.
 _SEPARATORS = tuple(map(re.compile, (r";", r";|,(?!\d)|(?<!\d),", r"[;,]?\s+|;", r"[;,]", r"[;,\s]+")))
 _SYNONYMS = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
-_FILLERS = {"and", "point", "points", "only", "x", "line", "option"}
+_FILLERS = {"and", "only", "x", "c", "point", "points", "constraint", "constraints", "line", "class"}
 
 
 def as_text(answer: Any) -> str:
@@ -143,8 +143,8 @@ def read_choices(text: str, options: Sequence[str]) -> frozenset[str]:
         return frozenset([known[text]])
     text = re.sub(r"(?<!\d)(\d\d?) ?(?:-|\.\.+|to) ?(\d\d?)(?!\d)", lambda ends: _span(*ends.groups()), text)
     chosen = set()
-    for word in re.findall(r"[^\s,;.&+_(){}\[\]]+", text):
-        spellings: Iterable[str] = (word, _SYNONYMS.get(word, word), word.lstrip("x"))
+    for word in re.findall(r"[^\s,;:.&+_(){}\[\]]+", text):
+        spellings: Iterable[str] = (word, _SYNONYMS.get(word, word), word.lstrip("xc#"))
         if found := [known[spelling] for spelling in spellings if spelling in known]:
             chosen.add(found[0])
         elif word not in _FILLERS:

@@ -62,9 +62,10 @@ def plane_through(solution: ExactSolution, three: Sequence[int]) -> str:
     each = [(combination([*X[i], 1], ["w_1", "w_2", "b"]), y[i]) for i in three]
     differences = [(combination(X[i] - X[first], ["w_1", "w_2"]), y[i] - y[first]) for i in three[1:]]
     return (
-        rf"A point on the margin has $w \cdot x_i + b = y_i$. For {named_points(three)} that is {equations(each)}. "
-        f"Subtracting the first equation from the others leaves {equations(differences)}. "
-        f"So $w = {tex(solution.w)}$, and the first equation gives $b = {tex(solution.bias)}$."
+        rf"A point on the margin has $w \cdot x_i + b = y_i$. For {named_points(three)} that is "
+        f"{equations(each)}. Subtracting the first equation from the others leaves "
+        f"{equations(differences)}. So $w = {tex(solution.w)}$, and the first equation gives "
+        f"$b = {tex(solution.bias)}$."
     )
 
 
@@ -76,7 +77,8 @@ def multipliers_from_w(solution: ExactSolution) -> str:
     system = [(combination(row, names), dot(row, [alpha[i] for i in free])) for row in rows if any(row)]
     return (
         r"Put the known values into $\sum_i \alpha_i y_i x_i = w$ and $\sum_i \alpha_i y_i = 0$. This leaves "
-        f"{equations(system)}, so {equations([(name, alpha[i]) for name, i in zip(names, free, strict=True)])}."
+        f"{equations(system)}, so "
+        f"{equations([(name, alpha[i]) for name, i in zip(names, free, strict=True)])}."
     )
 
 
@@ -112,7 +114,8 @@ def bias_steps(solution: ExactSolution) -> list[Content]:
         r"No multiplier lies strictly between $0$ and $C$, so no point fixes $b$ by itself. A point with "
         r"$\alpha_i = 0$ needs $y_i f(x_i) \ge 1$, and one with $\alpha_i = C$ needs $y_i f(x_i) \le 1$:",
         by_point({inner: minus(solution.problem.y, r), r"\text{needs}": bounds}),
-        rf"So $b$ is optimal exactly when ${tex(lo)} \le b \le {tex(hi)}$. We take $b = {tex(solution.bias)}$.",
+        rf"So $b$ is optimal exactly when ${tex(lo)} \le b \le {tex(hi)}$. We take "
+        f"$b = {tex(solution.bias)}$.",
     ]
 
 
@@ -134,9 +137,9 @@ def proof(solution: ExactSolution) -> list[Content]:
     other = solution.other_alpha
     return [
         by_point(rows),
-        rf"The table shows that {box}, and $\sum_i \alpha_i y_i = 0$. These are the KKT conditions of a convex "
-        rf"problem, so this is the optimum. As a check, the primal value ${primal} = {tex(solution.objective)}$ "
-        rf"equals the dual value $\sum_i \alpha_i - \frac{{1}}{{2}}\|w\|^2 = {tex(sum(solution.alpha))} - "
-        f"{tex(half_norm)}$."
+        rf"The table shows that {box}, and $\sum_i \alpha_i y_i = 0$. These are the KKT conditions of a "
+        "convex problem, so this is the optimum. As a check, the primal value "
+        rf"${primal} = {tex(solution.objective)}$ equals the dual value $\sum_i \alpha_i - "
+        rf"\frac{{1}}{{2}}\|w\|^2 = {tex(sum(solution.alpha))} - {tex(half_norm)}$."
         + (rf" The multipliers are not unique: $\alpha = {tex(other)}$ is optimal too." if other else ""),
     ]

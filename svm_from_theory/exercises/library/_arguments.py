@@ -1,4 +1,4 @@
-"""Short arguments for `find_mistake`. Each can go wrong in several places, so its topic gives nothing away."""
+"""Arguments for `find_mistake`. Each can go wrong in several places, so its topic gives nothing away."""
 
 import math
 from collections.abc import Callable
@@ -39,10 +39,12 @@ def _two_points(rng: Random, slip: str) -> Argument | None:
     margin, distance = 1 / true.squared_norm, true.bias**2 / true.squared_norm
     return Argument(
         [
-            f"We seek the hard-margin line for $x_1 = {tex(u)}$ with $y_1 = +1$ and $x_2 = {tex(v)}$ with $y_2 = -1$."
+            f"We seek the hard-margin line for $x_1 = {tex(u)}$ with $y_1 = +1$ and $x_2 = {tex(v)}$ with "
+            "$y_2 = -1$."
         ],
         [
-            rf"Since $\sum_i \alpha_i y_i = 0$, both multipliers equal some $a$, and $w = a (x_1 - x_2) = a {tex(d)}$.",
+            r"Since $\sum_i \alpha_i y_i = 0$, both multipliers equal some $a$, and "
+            f"$w = a (x_1 - x_2) = a {tex(d)}$.",
             r"The dual is $W = \sum_i \alpha_i - "
             + r"\frac{1}{2}" * half
             + rf"\|w\|^2 = 2a - {tex(1 / a)} a^2$.",
@@ -68,11 +70,13 @@ def _two_points(rng: Random, slip: str) -> Argument | None:
             ),
             "margin": (
                 5,
-                r"The function $f$ rises by $\|w\|$ for each unit of length, so it reaches $1$ after $1 / \|w\|$.",
+                r"The function $f$ rises by $\|w\|$ for each unit of length, so it reaches $1$ after "
+                r"$1 / \|w\|$.",
             ),
             "origin": (
                 6,
-                r"The bias is the value of $f$ at the origin. It is a distance only after division by $\|w\|$.",
+                "The bias is the value of $f$ at the origin. It is a distance only after division by "
+                r"$\|w\|$.",
             ),
         },
         Part(
@@ -81,8 +85,8 @@ def _two_points(rng: Random, slip: str) -> Argument | None:
             Value([root_text(margin), root_text(distance)]),
         ),
         [
-            f"The optimum has $a = {tex(true.alpha[0])}$, $w = {tex(true.w)}$ and $b = {tex(true.bias)}$. The distances "
-            rf"are $1 / \|w\| = {root_tex(margin)}$ and $|b| / \|w\| = {root_tex(distance)}$."
+            f"The optimum has $a = {tex(true.alpha[0])}$, $w = {tex(true.w)}$ and $b = {tex(true.bias)}$. "
+            rf"The distances are $1 / \|w\| = {root_tex(margin)}$ and $|b| / \|w\| = {root_tex(distance)}$."
         ],
     )
 
@@ -125,7 +129,8 @@ def _soft_margin(rng: Random, slip: str) -> Argument | None:
             ),
             "norm": (
                 4,
-                r"The usual dual comes from $\frac{1}{2}\|w\|^2$. With $\|w\|$ it does not match for the same $C$.",
+                r"The usual dual comes from $\frac{1}{2}\|w\|^2$. With $\|w\|$ it does not match for the "
+                "same $C$.",
             ),
             "outlier": (
                 5,
@@ -155,14 +160,17 @@ def _kernels(rng: Random, slip: str) -> Argument | None:
     inside, exponent = (r"u \cdot v", K[0][1]) if slip == "gaussian" else (r"\|u - v\|^2", squared)
     determinant, value = S[0][0] * S[1][1] - S[0][1] ** 2, -gamma * squared
     reason = (
-        "none of its entries is negative" if slip == "schur" else "entrywise products of such matrices always are"
+        "none of its entries is negative"
+        if slip == "schur"
+        else "entrywise products of such matrices always are"
     )
     return Argument(
         [f"We compare three kernels on $u = {tex(u)}$ and $v = {tex(v)}$."],
         [
             f"The linear kernel has the Gram matrix $K = {matrix(K)}$.",
             r"It is positive semidefinite, because $c^\top K c = \|c_1 u + c_2 v\|^2$.",
-            rf"The kernel $(x \cdot z)^2$ has the Gram matrix $S = {matrix(S)}$, with each entry of $K$ squared.",
+            rf"The kernel $(x \cdot z)^2$ has the Gram matrix $S = {matrix(S)}$, with each entry of $K$ "
+            "squared.",
             f"It is positive semidefinite, because {reason}.",
             rf"The Gaussian kernel with $\gamma = {tex(gamma)}$ has $k(u, v) = \exp(-\gamma \, {inside}) = "
             rf"\exp({tex(-gamma * exponent)})$.",
@@ -170,8 +178,8 @@ def _kernels(rng: Random, slip: str) -> Argument | None:
         {
             "schur": (
                 4,
-                f"The claim is true, by Schur's product theorem, but the reason is not: ${matrix([[0, 1], [1, 0]])}$ "
-                "has no negative entry and the eigenvalue $-1$.",
+                "The claim is true, by Schur's product theorem, but the reason is not: "
+                f"${matrix([[0, 1], [1, 0]])}$ has no negative entry and the eigenvalue $-1$.",
             ),
             "gaussian": (
                 5,
@@ -184,8 +192,9 @@ def _kernels(rng: Random, slip: str) -> Argument | None:
             Value([determinant, f"exp({value})"]),
         ),
         [
-            rf"The determinant is ${S[0][0]} \cdot {S[1][1]} - {S[0][1]}^2 = {determinant}$. The squared distance is "
-            rf"${squared}$, so the Gaussian kernel is $\exp({tex(value)}) \approx {math.exp(value):.4f}$."
+            rf"The determinant is ${S[0][0]} \cdot {S[1][1]} - {S[0][1]}^2 = {determinant}$. The squared "
+            f"distance is ${squared}$, so the Gaussian kernel is "
+            rf"$\exp({tex(value)}) \approx {math.exp(value):.4f}$."
         ],
     )
 
@@ -231,8 +240,8 @@ def _counting(rng: Random, slip: str) -> Argument | None:
             Value([3, 2**n], tolerance=0),
         ),
         [
-            "The gradients have three entries, and those of points 1, 2 and 3 are independent, so the rank is $3$. "
-            f"Each point takes either label, which makes $2^{n} = {2**n}$ labellings."
+            "The gradients have three entries, and those of points 1, 2 and 3 are independent, so the rank "
+            f"is $3$. Each point takes either label, which makes $2^{n} = {2**n}$ labellings."
         ],
     )
 

@@ -63,9 +63,9 @@ def draw(rng: Random) -> Exercise | None:
             f"Multiplying out gives $k(x, z) = {combination(squares, _PRODUCTS)}$. In "
             r"$\phi(x) \cdot \phi(z)$ the same terms have the coefficients $c_i^2$. So "
             f"$c = ({', '.join(map(root_tex, squares))})$, and any of the signs may be changed.",
-            rf"The distance needs no features: $k(u, u) - 2 k(u, v) + k(v, v) = {uu**2} - 2 \cdot {uv**2} + {vv**2} = "
-            f"{distance}$.",
-            f"A monomial of degree at most ${d}$ shares ${d}$ factors among ${m}$ variables and the constant. "
-            rf"There are $\binom{{{m + d}}}{{{d}}} = {dimension}$ ways to do that.",
+            rf"The distance needs no features: $k(u, u) - 2 k(u, v) + k(v, v) = {uu**2} - 2 \cdot {uv**2} + "
+            f"{vv**2} = {distance}$.",
+            f"A monomial of degree at most ${d}$ shares ${d}$ factors among ${m}$ variables and the "
+            rf"constant. There are $\binom{{{m + d}}}{{{d}}} = {dimension}$ ways to do that.",
         ],
     )

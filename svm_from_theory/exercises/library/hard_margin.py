@@ -48,8 +48,8 @@ def draw(rng: Random) -> Exercise:
             r"The multipliers follow from $w = \sum_i \alpha_i y_i x_i$ and $\sum_i \alpha_i y_i = 0$.",
         ],
         steps=[
-            f"The shortest segment between the two convex hulls is fixed by {named_points(support)}. Try these "
-            r"as the support vectors, with $\alpha_i = 0$ for the rest.",
+            f"The shortest segment between the two convex hulls is fixed by {named_points(support)}. Try "
+            r"these as the support vectors, with $\alpha_i = 0$ for the rest.",
             *algebra,
             *worked.proof(solution),
             rf"The margin is $1 / \|w\| = {root_tex(1 / squared)}$.",
@@ -63,7 +63,7 @@ def _two_points(solution: ExactSolution) -> str:
     d = X[positive] - X[negative]
     return (
         r"Since $\sum_i \alpha_i y_i = 0$, both have the same multiplier $a$, and $w = a d$ with "
-        f"$d = x_{positive + 1} - x_{negative + 1} = {tex(d)}$. From one margin plane to the other $f$ rises by $2$, "
-        rf"so $w \cdot d = {tex(d @ d)} a = 2$. Hence $a = {tex(solution.alpha[positive])}$, $w = {tex(solution.w)}$ "
-        rf"and $b = 1 - w \cdot x_{positive + 1} = {tex(solution.bias)}$."
+        f"$d = x_{positive + 1} - x_{negative + 1} = {tex(d)}$. From one margin plane to the other $f$ "
+        rf"rises by $2$, so $w \cdot d = {tex(d @ d)} a = 2$. Hence $a = {tex(solution.alpha[positive])}$, "
+        rf"$w = {tex(solution.w)}$ and $b = 1 - w \cdot x_{positive + 1} = {tex(solution.bias)}$."
     )

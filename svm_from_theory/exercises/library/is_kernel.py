@@ -55,7 +55,8 @@ def _refutation(function: _Function) -> str:
     for x, z in combinations((0, 1, 2, -1, 3, -2, 4, -3), 2):
         (xx, xz), (_, zz) = function.gram((x, z))
         if xz**2 > xx * zz:
-            return f"$k({x}, {z})^2 = {xz**2}$ exceeds $k({x}, {x}) k({z}, {z}) = {xx * zz}$, against Cauchy-Schwarz"
+            bound = f"$k({x}, {x}) k({z}, {z}) = {xx * zz}$"
+            return f"$k({x}, {z})^2 = {xz**2}$ exceeds {bound}, against Cauchy-Schwarz"
     raise AssertionError(f"{function.formula} has no small counterexample")
 
 
@@ -102,7 +103,8 @@ def draw(rng: Random) -> Exercise | None:
             ),
         ],
         hints=[
-            "Sums, products, positive multiples and limits of kernels are kernels, and so is any $f(x) f(z)$.",
+            "Sums, products, positive multiples and limits of kernels are kernels, and so is any "
+            "$f(x) f(z)$.",
             r"A kernel has $k(x, z)^2 \le k(x, x) k(z, z)$. Try small whole numbers.",
             "For $c$, try entries from $-2$ to $2$, with opposite signs where $K$ is large off the diagonal.",
         ],
@@ -112,7 +114,8 @@ def draw(rng: Random) -> Exercise | None:
                 for letter, (_, ok, why) in lettered.items()
             ),
             f"The entries $g(x_i, x_j)$ form $$K = {matrix(K)}.$$",
-            rf"For $c = {tex(c)}$ we get $K c = {tex(Kc)}$ and $c^\top K c = {_form(K, c)}$. For a kernel this would be "
-            r"$\|\sum_i c_i \phi(x_i)\|^2$, which cannot be negative. Any other such $c$ is as good.",
+            rf"For $c = {tex(c)}$ we get $K c = {tex(Kc)}$ and $c^\top K c = {_form(K, c)}$. For a kernel "
+            r"this would be $\|\sum_i c_i \phi(x_i)\|^2$, which cannot be negative. Any other such $c$ is "
+            "as good.",
         ],
     )

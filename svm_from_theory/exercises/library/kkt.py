@@ -78,18 +78,18 @@ def draw(rng: Random) -> Exercise | None:
         ],
         hints=[
             "Find the unconstrained minimiser, and see which constraints it breaks.",
-            r"Guess the active set, and solve $\nabla f = \sum_i \lambda_i \nabla c_i$ with those $c_i = 0$. The guess "
-            "is right if the point is feasible and no multiplier is negative.",
+            r"Guess the active set, and solve $\nabla f = \sum_i \lambda_i \nabla c_i$ with those "
+            "$c_i = 0$. The guess is right if the point is feasible and no multiplier is negative.",
         ],
         steps=[
             f"At the unconstrained minimiser ${tex(centre)}$ the constraints have the values "
-            f"${tex([dot(row, (*centre, 1)) for row in rows])}$, so it is not feasible. Stationarity of the Lagrangian "
-            f"says {listing(stationarity)}.",
+            f"${tex([dot(row, (*centre, 1)) for row in rows])}$, so it is not feasible. Stationarity of the "
+            f"Lagrangian says {listing(stationarity)}.",
             f"Try {listing(f'$c_{i + 1} = 0$' for i in active)}, with the other multipliers zero. Then "
             f"{listing(position)}. Putting these into the active constraints leaves {equations(system)}. "
             rf"So $\lambda = {tex(multipliers)}$ and $x = {tex(x)}$.",
             f"There $c(x) = {tex(values)}$. The point is feasible, no multiplier is negative, and each "
-            r"$\lambda_i c_i$ is zero. Since $f$ is strictly convex and the constraints are affine, it is the only "
-            f"minimiser, with $f(x) = {tex(minimum)}$.",
+            r"$\lambda_i c_i$ is zero. Since $f$ is strictly convex and the constraints are affine, it is "
+            f"the only minimiser, with $f(x) = {tex(minimum)}$.",
         ],
     )

@@ -55,16 +55,18 @@ def draw(rng: Random) -> Exercise | None:
             ),
         ],
         hints=[
-            "A point's functional margin is $y_i f(x_i)$. The margin of a set is the smallest of its points'.",
-            r"The distance from any point $x$ to the line is $|f(x)| / \|w\|$, and the origin is a point too.",
+            "A point's functional margin is $y_i f(x_i)$. The margin of a set is the smallest of its "
+            "points'.",
+            r"The distance from any point $x$ to the line is $|f(x)| / \|w\|$, and the origin is a point "
+            "too.",
         ],
         steps=[
             "Evaluate $f$ at each point and multiply by the label.",
             by_point({"f(x_i)": f, "y_i f(x_i)": functional}),
-            rf"The smallest functional margin is ${least}$ and $\|w\| = {root_tex(squared)}$, so the geometric "
-            rf"margin is ${least} / \|w\| = {root_tex(margin)}$.",
+            rf"The smallest functional margin is ${least}$ and $\|w\| = {root_tex(squared)}$, so the "
+            rf"geometric margin is ${least} / \|w\| = {root_tex(margin)}$.",
             rf"At the origin $f = b$, so the line is $|b| / \|w\| = {root_tex(distance)}$ away.",
-            f"Dividing $w$ and $b$ by ${least}$ divides every functional margin by ${least}$ and leaves the line "
-            f"where it is. The canonical form is ${tex(canonical)}$.",
+            f"Dividing $w$ and $b$ by ${least}$ divides every functional margin by ${least}$ and leaves the "
+            f"line where it is. The canonical form is ${tex(canonical)}$.",
         ],
     )

@@ -25,7 +25,8 @@ def draw(rng: Random) -> Exercise | None:
         "The perceptron",
         [
             r"Start from $w = (0, 0)$ and $b = 0$, and pass through the points in order. Whenever "
-            r"$y_i (w \cdot x_i + b) \le 0$, add $y_i x_i$ to $w$ and $y_i$ to $b$. Stop after a pass with no update.",
+            r"$y_i (w \cdot x_i + b) \le 0$, add $y_i x_i$ to $w$ and $y_i$ to $b$. Stop after a pass with "
+            "no update.",
             by_point({"x_i": X, "y_i": y}),
         ],
         [

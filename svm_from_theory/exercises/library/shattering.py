@@ -14,7 +14,7 @@ from svm_from_theory.exercises.writing import by_point, combination, named_point
 
 def draw(rng: Random) -> Exercise | None:
     X = rng.sample(SMALL_GRID, 4)
-    # The one affine dependence, Σcᵢxᵢ = 0 with Σcᵢ = 0. A labelling fails exactly when it has the signs of ±c.
+    # The one affine dependence, Σcᵢxᵢ = 0 with Σcᵢ = 0. Only labellings with the signs of ±c fail.
     triples = list(combinations(X, 3))[::-1]
     c = [(-1) ** i * cross(minus(q, p), minus(r, p)) for i, (p, q, r) in enumerate(triples)]
     if not any(c):
@@ -76,14 +76,17 @@ def draw(rng: Random) -> Exercise | None:
             "Swapping the two classes of a labelling that fails gives another one that fails.",
         ],
         steps=[
-            f"The line $(w_1, w_2, b) = {tex(plane)}$ has the values ${tex([dot(plane, (*x, 1)) for x in X])}$ at the "
-            "points, with the right signs. Any other such line is as good.",
-            f"The point ${tex(point)}$, ringed below, is both ${mixtures[0]}$ and ${mixtures[1]}$. An affine function "
-            f"that is positive at {named_points(sides[0])} is positive there, and one that is negative at "
-            f"{named_points(sides[1])} is negative there. So no line gives these two groups opposite labels.",
+            f"The line $(w_1, w_2, b) = {tex(plane)}$ has the values "
+            f"${tex([dot(plane, (*x, 1)) for x in X])}$ at the points, with the right signs. Any other such "
+            "line is as good.",
+            f"The point ${tex(point)}$, ringed below, is both ${mixtures[0]}$ and ${mixtures[1]}$. An "
+            f"affine function that is positive at {named_points(sides[0])} is positive there, and one that "
+            f"is negative at {named_points(sides[1])} is negative there. So no line gives these two groups "
+            "opposite labels.",
             "No other two groups have hulls that meet. The groups' labels can be swapped"
             + (f", and {named_points(spare)} can join either" if spare else "")
-            + f", so ${len(failing)}$ of the $2^4 = 16$ labellings fail and ${16 - len(failing)}$ are realised.",
+            + f", so ${len(failing)}$ of the $2^4 = 16$ labellings fail and ${16 - len(failing)}$ are "
+            "realised.",
             Sketch(X, y, lines=[plane], rings=[point]),
         ],
     )

@@ -36,9 +36,10 @@ def draw(rng: Random) -> Exercise | None:
     return Exercise(
         "One step of SMO",
         [
-            r"SMO maximises $W(\alpha) = \sum_i \alpha_i - \frac{1}{2}\|w\|^2$, where $w = \sum_i \alpha_i y_i x_i$, "
-            rf"subject to $\sum_i \alpha_i y_i = 0$ and $0 \le \alpha_i \le C$. Here $C = {C}$. From the values "
-            rf"below it now optimises $\alpha_{i + 1}$ and ${a_j}$, and holds the others fixed.",
+            r"SMO maximises $W(\alpha) = \sum_i \alpha_i - \frac{1}{2}\|w\|^2$, where "
+            r"$w = \sum_i \alpha_i y_i x_i$, subject to $\sum_i \alpha_i y_i = 0$ and "
+            rf"$0 \le \alpha_i \le C$. Here $C = {C}$. From the values below it now optimises "
+            rf"$\alpha_{i + 1}$ and ${a_j}$, and holds the others fixed.",
             by_point({"x_i": X, "y_i": y, r"\alpha_i": alpha}),
         ],
         [
@@ -59,20 +60,22 @@ def draw(rng: Random) -> Exercise | None:
             Part("gain", "By how much does $W$ rise?", Value(gain)),
         ],
         hints=[
-            r"The equality keeps the pair's sum fixed if the labels agree, and its difference if they do not.",
+            "The equality keeps the pair's sum fixed if the labels agree, and its difference if they do not.",
             r"With $E_i = w \cdot x_i - y_i$ and $\eta = \|x_i - x_j\|^2$, the best $\alpha_j$ is "
             r"$\alpha_j + y_j (E_i - E_j) / \eta$. A bias would cancel.",
         ],
         steps=[
             f"The equality keeps ${kept} = {tex(constant)}$. Both multipliers must stay in $[0, {C}]$, so "
             rf"${tex(low)} \le {a_j} \le {tex(high)}$.",
-            rf"At present $w = {tex(w)}$. The errors $E_i = w \cdot x_i - y_i$ are $E_{i + 1} = {tex(E_i)}$ and "
-            rf"$E_{j + 1} = {tex(E_j)}$. Adding $t$ to ${a_j}$ raises $W$ by $s t - \frac{{1}}{{2}} \eta t^2$, with the "
-            f"slope $s = y_{j + 1} (E_{i + 1} - E_{j + 1}) = {tex(slope)}$ and the curvature "
+            rf"At present $w = {tex(w)}$. The errors $E_i = w \cdot x_i - y_i$ are $E_{i + 1} = {tex(E_i)}$ "
+            f"and $E_{j + 1} = {tex(E_j)}$. Adding $t$ to ${a_j}$ raises $W$ by "
+            r"$s t - \frac{1}{2} \eta t^2$, with the slope "
+            f"$s = y_{j + 1} (E_{i + 1} - E_{j + 1}) = {tex(slope)}$ and the curvature "
             rf"$\eta = \|x_{i + 1} - x_{j + 1}\|^2 = {curvature}$. The top of this parabola is at "
             rf"${a_j} = {tex(alpha[j])} + s / \eta = {tex(unclipped)}$.",
             ("That is in the interval" if new[j] == unclipped else f"That is clipped to ${tex(new[j])}$")
-            + rf", so $t = {tex(step)}$. The equality then gives $\alpha_{i + 1} = {tex(new[i])}$, and $W$ rises by "
-            rf"${tex(slope)} \cdot {factor(step)} - {tex(Fraction(curvature, 2))} \cdot {tex(step**2)} = {tex(gain)}$.",
+            + rf", so $t = {tex(step)}$. The equality then gives $\alpha_{i + 1} = {tex(new[i])}$, and $W$ "
+            rf"rises by ${tex(slope)} \cdot {factor(step)} - {tex(Fraction(curvature, 2))} \cdot "
+            f"{tex(step**2)} = {tex(gain)}$.",
         ],
     )

@@ -20,7 +20,8 @@ def draw(rng: Random) -> Exercise:
         "A soft margin",
         [
             f"The soft-margin machine {worked.PLANE} {worked.SOFT_PRIMAL}. Here $C = "
-            f"{tex(solution.problem.upper[0])}$, and at the optimum {named_points(free)} have $y_i f(x_i) = 1$.",
+            f"{tex(solution.problem.upper[0])}$, and at the optimum {named_points(free)} have "
+            "$y_i f(x_i) = 1$.",
             worked.data(solution),
             *worked.picture(solution, answer=False),
         ],
@@ -38,14 +39,14 @@ def draw(rng: Random) -> Exercise:
         ],
         hints=[
             "The three points on the margin give three linear equations for $w_1$, $w_2$ and $b$.",
-            r"$\xi_i = \max(0, 1 - y_i f(x_i))$. A point with slack has $\alpha_i = C$, and one beyond the margin "
-            r"has $\alpha_i = 0$.",
+            r"$\xi_i = \max(0, 1 - y_i f(x_i))$. A point with slack has $\alpha_i = C$, and one beyond the "
+            r"margin has $\alpha_i = 0$.",
             r"The other multipliers follow from $w = \sum_i \alpha_i y_i x_i$ and $\sum_i \alpha_i y_i = 0$.",
         ],
         steps=[
             worked.plane_through(solution, free),
-            rf"Now compute $y_i f(x_i)$ and $\xi_i = \max(0, 1 - y_i f(x_i))$, as in the table below. There is "
-            rf"slack at {named_points(inside)}, so there $\alpha_i = C$. Beyond the margin lies "
+            r"Now compute $y_i f(x_i)$ and $\xi_i = \max(0, 1 - y_i f(x_i))$, as in the table below. There "
+            rf"is slack at {named_points(inside)}, so there $\alpha_i = C$. Beyond the margin lies "
             rf"{named_points(beyond)}, with $\alpha_i = 0$.",
             worked.multipliers_from_w(solution),
             *worked.proof(solution),

@@ -20,9 +20,9 @@ def draw(rng: Random) -> Exercise:
     return Exercise(
         "Sorting points by the KKT conditions",
         [
-            f"The soft-margin machine {worked.PLANE} {worked.SOFT_PRIMAL}. With $C = {tex(C)}$ its optimum is "
-            f"$w = {tex(solution.w)}$ and $b = {tex(solution.bias)}$. Here the points on the margin all have "
-            r"$0 < \alpha_i < C$.",
+            f"The soft-margin machine {worked.PLANE} {worked.SOFT_PRIMAL}. With $C = {tex(C)}$ its optimum "
+            f"is $w = {tex(solution.w)}$ and $b = {tex(solution.bias)}$. Here the points on the margin all "
+            r"have $0 < \alpha_i < C$.",
             worked.data(solution),
         ],
         [
@@ -36,10 +36,11 @@ def draw(rng: Random) -> Exercise:
             r"Complementarity says $\alpha_i (y_i f(x_i) - 1 + \xi_i) = 0$ and $(C - \alpha_i) \xi_i = 0$.",
         ],
         steps=[
-            r"Compute $y_i f(x_i)$, as in the table below. Where it exceeds $1$ the constraint is inactive, so "
-            rf"$\alpha_i = 0$: {named_points(zero)}. Where it is below $1$ the slack $\xi_i = 1 - y_i f(x_i)$ is "
-            rf"positive, so its own multiplier $C - \alpha_i$ is zero: {named_points(at_C)}. Where it is negative "
-            f"the point is misclassified: {named_points(wrong)}. The slacks add up to ${tex(sum(solution.slacks))}$.",
+            "Compute $y_i f(x_i)$, as in the table below. Where it exceeds $1$ the constraint is inactive, "
+            rf"so $\alpha_i = 0$: {named_points(zero)}. Where it is below $1$ the slack "
+            r"$\xi_i = 1 - y_i f(x_i)$ is positive, so its own multiplier $C - \alpha_i$ is zero: "
+            f"{named_points(at_C)}. Where it is negative the point is misclassified: {named_points(wrong)}. "
+            f"The slacks add up to ${tex(sum(solution.slacks))}$.",
             *worked.proof(solution),
             *worked.picture(solution, answer=True),
         ],

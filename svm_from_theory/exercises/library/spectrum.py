@@ -51,9 +51,10 @@ def draw(rng: Random) -> Exercise | None:
         steps=[
             "Tally the substrings. Those that occur in neither string add nothing.",
             Table([["", *pieces], ["$s$", *u], ["$t$", *v]]),
-            f"The inner product of the rows is $k(s, t) = {products} = {st}$. It has ${shared}$ terms, and by "
-            f"presence each counts $1$, which gives ${shared}$.",
-            f"The rows' sums of squares are $k(s, s) = {ss}$ and $k(t, t) = {tt}$. The normalised kernel, the cosine "
-            rf"of the angle between the rows, is ${st} / \sqrt{{{ss * tt}}} = {root_tex(normalised)}$.",
+            f"The inner product of the rows is $k(s, t) = {products} = {st}$. It has ${shared}$ terms, and "
+            f"by presence each counts $1$, which gives ${shared}$.",
+            f"The rows' sums of squares are $k(s, s) = {ss}$ and $k(t, t) = {tt}$. The normalised kernel, "
+            "the cosine of the angle between the rows, is "
+            rf"${st} / \sqrt{{{ss * tt}}} = {root_tex(normalised)}$.",
         ],
     )

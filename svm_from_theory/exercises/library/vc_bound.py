@@ -32,9 +32,10 @@ def draw(rng: Random) -> Exercise | None:
         [
             r"With probability $1 - \delta$, every classifier in a class of VC dimension $h$ has the risk "
             r"$$R \le R_{\text{emp}} + \sqrt{\frac{h (\ln(2N / h) + 1) - \ln(\delta / 4)}{N}}.$$",
-            rf"There are $N = {N}$ training points in $\mathbb{{R}}^{m}$, and $\delta = {delta}$. Class A holds the "
-            f"signs of affine functions, and its best member makes ${percent[0] * N // 100}$ training errors. Class B "
-            f"holds the signs of polynomials of degree at most two, and its best makes ${percent[1] * N // 100}$.",
+            rf"There are $N = {N}$ training points in $\mathbb{{R}}^{m}$, and $\delta = {delta}$. Class A "
+            f"holds the signs of affine functions, and its best member makes ${percent[0] * N // 100}$ "
+            "training errors. Class B holds the signs of polynomials of degree at most two, and its best "
+            f"makes ${percent[1] * N // 100}$.",
         ],
         [
             Part(

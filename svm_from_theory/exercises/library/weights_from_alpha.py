@@ -26,8 +26,8 @@ def draw(rng: Random) -> Exercise:
         ],
         hints=[
             r"Stationarity of the Lagrangian gives $w = \sum_i \alpha_i y_i x_i$.",
-            r"A point with $0 < \alpha_i < C$ lies on the margin. One with $\alpha_i = C$ need not. If no point is "
-            "free, each gives an inequality for $b$.",
+            r"A point with $0 < \alpha_i < C$ lies on the margin. One with $\alpha_i = C$ need not. If no "
+            "point is free, each gives an inequality for $b$.",
         ],
         steps=[
             f"Stationarity gives {worked.weighted_sum(solution)}.",

@@ -7,14 +7,15 @@ from typing import NamedTuple
 from svm_from_theory.errors import InvalidInputError
 
 _GREEK = (
-    "alpha α beta β gamma γ delta δ epsilon ϵ varepsilon ε zeta ζ eta η theta θ kappa κ lambda λ mu μ nu ν "
-    "xi ξ pi π rho ρ sigma σ tau τ phi ϕ varphi φ chi χ psi ψ omega ω Gamma Γ Delta Δ Theta Θ Lambda Λ "
-    "Sigma Σ Phi Φ Psi Ψ Omega Ω ell ℓ"
-).split()
+    "alpha:α beta:β gamma:γ delta:δ epsilon:ϵ varepsilon:ε zeta:ζ eta:η theta:θ kappa:κ lambda:λ mu:μ nu:ν "
+    "xi:ξ pi:π rho:ρ sigma:σ tau:τ phi:ϕ varphi:φ chi:χ psi:ψ omega:ω Gamma:Γ Delta:Δ Theta:Θ Lambda:Λ "
+    "Sigma:Σ Phi:Φ Psi:Ψ Omega:Ω ell:ℓ"
+)
+_FUNCTIONS = ("ln", "log", "exp", "min", "max", "tanh", "sin", "cos", "det")
 # command → (the kind of node, Unicode, ASCII)
 SYMBOLS = {
-    **{name: ("letter", letter, name) for name, letter in zip(_GREEK[::2], _GREEK[1::2], strict=True)},
-    **{name: ("word", name, name) for name in "ln log exp min max tanh sin cos det".split()},
+    **{name: ("letter", letter, name) for name, letter in re.findall(r"(\w+):(.)", _GREEK)},
+    **{name: ("word", name, name) for name in _FUNCTIONS},
     **dict.fromkeys(("le", "leq"), ("relation", "≤", "<=")),
     **dict.fromkeys(("ge", "geq"), ("relation", "≥", ">=")),
     **dict.fromkeys(("ne", "neq"), ("relation", "≠", "!=")),
@@ -55,7 +56,8 @@ _CHARACTERS = {
 }
 _ARGUMENTS = {"frac": 2, "tfrac": 2, "dfrac": 2, "binom": 2, "sqrt": 1}
 _TOKEN = re.compile(
-    r"\\(?:text|mathrm|operatorname|mathbb|begin|end)\{[A-Za-z0-9 .,-]*\}|\\[A-Za-z]+|\\.|[0-9]+(?:\.[0-9]+)?|\S"
+    r"\\(?:text|mathrm|operatorname|mathbb|begin|end)\{[A-Za-z0-9 "
+    r".,-]*\}|\\[A-Za-z]+|\\.|[0-9]+(?:\.[0-9]+)?|\S"
 )
 _ENDS = ("}", "&", r"\\", r"\end{pmatrix}", r"\right", "")
 

@@ -131,7 +131,8 @@ class Sketch:
                     f'<text x="{x:.2f}" y="{y + 1.1:.2f}" {style}>{text.replace("-", "&#8722;")}</text>'
                 )
         return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{total_width:.1f}mm" height="{total_height:.1f}mm" '
+            '<svg xmlns="http://www.w3.org/2000/svg" '
+            f'width="{total_width:.1f}mm" height="{total_height:.1f}mm" '
             f'viewBox="{box}" font-family="Libertinus Serif, serif" text-anchor="middle" role="img">'
             f"<title>The points on squared paper. {self.caption}</title>{''.join(elements)}</svg>"
         )

@@ -1,0 +1,1 @@
+"""An assignment from plan to gradebook. `svm-from-theory exercises` is its interface."""

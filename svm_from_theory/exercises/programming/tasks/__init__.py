@@ -1,0 +1,1 @@
+"""The solutions, one to a file."""
