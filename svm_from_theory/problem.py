@@ -73,16 +73,7 @@ class Problem(Report):
 
     @cached_property
     def _radii(self) -> Vector:
-        """Each point's distance in feature space from a typical point: the scale of its pull on f."""
-        X = self.X
-        if self.is_linear:
-            with np.errstate(over="ignore"):
-                return self.kernel._finite(np.linalg.norm(X - X.mean(axis=0), axis=1))
-        diagonal = self.kernel.diagonal(X)
-        centre = int(np.argmin(diagonal))
-        squared = diagonal + diagonal[centre] - 2 * self.kernel._checked(X, X[[centre]])[:, 0]
-        radii = np.sqrt(np.abs(squared))
-        return np.maximum(radii, np.median(radii))
+        return feature_radii(self.kernel, self.X)
 
     @cached_property
     def _reach(self) -> float:
@@ -103,6 +94,17 @@ class Problem(Report):
     def _rows(self) -> Rows:
         rows = [("class +1", int(np.sum(self.y > 0))), ("class -1", int(np.sum(self.y < 0)))]
         return [*rows, ("features", self.X.shape[1])] if self.X.ndim == 2 else rows
+
+
+def feature_radii(kernel: Kernel, X: Points) -> Vector:
+    """Each point's distance in feature space from a typical point: the scale of its pull on f."""
+    if type(kernel) is Linear:
+        with np.errstate(over="ignore"):
+            return kernel._finite(np.linalg.norm(X - X.mean(axis=0), axis=1))
+    diagonal = kernel.diagonal(X)
+    centre = int(np.argmin(diagonal))
+    radii = np.sqrt(np.abs(diagonal + diagonal[centre] - 2 * kernel._checked(X, X[[centre]])[:, 0]))
+    return np.maximum(radii, np.median(radii))
 
 
 def as_kernel(kernel: Any) -> Kernel:

@@ -114,6 +114,12 @@ def separability(X: Any, y: Any, kernel: Kernel | None = None) -> Separability:
     direction, weights = _linear_program(basis, y)
     if found := separator(direction):
         return Separability(found)
+    if not linear:
+        # Whitening magnifies directions that are mostly rounding. At their true lengths they do no harm.
+        lengths = 1 / np.linalg.norm(to_weights, axis=0)
+        lengths /= lengths.max(initial=0)
+        if found := separator(lengths * _linear_program(basis * lengths, y)[0]):
+            return Separability(found)
     if witness := _hull_point(X, y, kernel, weights):
         return Separability(witness=witness)
     raise NotConvergedError(
@@ -142,7 +148,8 @@ def _whitened(X: Points, kernel: Kernel) -> tuple[Matrix, Matrix, Matrix]:
     features = X if type(kernel) is Linear else gram_factor(double_centred(kernel._shifted_gram(X)))
     features = features - features.mean(axis=0)
     features -= features.mean(axis=0)
-    scales = np.abs(features).max(axis=0)
+    # A factor's columns are orthogonal already, and unscaled they stay apart in the decomposition.
+    scales = np.abs(features).max(axis=0) if type(kernel) is Linear else np.ones(features.shape[1])
     scales[scales == 0] = 1
     U, S, Vt = np.linalg.svd(features / scales, full_matrices=False)
     keep = 8 * EPS * S[0] < S

@@ -47,3 +47,10 @@ def test_one_point_with_both_labels_is_its_own_witness(kernel):
 def test_separable_data_that_float64_flattens_is_never_called_inseparable(kernel, offset):
     with pytest.raises(NotConvergedError, match="undecidable"):
         separability(np.arange(6.0) + offset, [1, -1, 1, -1, 1, -1], kernel)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_gaussian_kernel_of_low_numerical_rank_still_gives_a_separator(seed):
+    X = np.random.default_rng(seed).normal(size=(50, 1))
+    y = np.where(X[:, 0] > np.median(X), 1, -1)
+    assert np.min(y * separability(X, y, Gaussian(gamma=0.5)).separator.decision(X)) > 0.99
