@@ -7,7 +7,7 @@ from svm_from_theory import bounds, margins, plotting
 from svm_from_theory._arrays import Matrix, Vector
 from svm_from_theory.gallery.data import WIDE, blackboard, ellipse, name_classes, separable
 from svm_from_theory.gallery.registry import entry
-from svm_from_theory.kernels import Mapped, Linear, Polynomial
+from svm_from_theory.kernels import Linear, Mapped, Polynomial
 from svm_from_theory.plotting import canvas
 from svm_from_theory.plotting.fields import joined, plane_segment
 from svm_from_theory.plotting.geometry import draw_band, named_line
@@ -43,8 +43,10 @@ def feature_space(figure: Figure) -> None:
     with their coordinates squared, lie on two sides of a line. That line is the ellipse on the left."""
     X, y = ellipse()
     left, right = figure.subplots(1, 2)
-    plotting.plot_solution(solve(Problem(X, y, Mapped(Linear(), np.square))), left, limits=[(-1.8, 1.8)] * 2, **PLAIN)
-    plotting.plot_solution(solve(Problem(X**2, y)), right, limits=[(-0.15, 2.5)] * 2, **PLAIN)
+    plotting.plot_solution(
+        solve(Problem(X, y, Mapped(Linear(), np.square))), left, limits=[(-1.8, 1.8)] * 2, **PLAIN
+    )
+    plotting.plot_solution(solve(Problem(X**2, y)), right, limits=[(-0.15, 2.7)] * 2, **PLAIN)
     left.set_title("input space: $x$")
     right.set(title=r"feature space: $\varphi(x) = (x_1^2,\ x_2^2)$", xlabel="$x_1^2$", ylabel="$x_2^2$")
 
@@ -54,13 +56,22 @@ def lift(figure: Figure) -> None:
     """Two classes parted by an ellipse in the plane, and their images under (x₁², √2·x₁x₂, x₂²), where the
     ellipse lies in a flat plane that separates them."""
     X, y = ellipse(tilt=0.5)
-    grid = figure.add_gridspec(1, 2, width_ratios=(1, 1.45))
-    left, right = figure.add_subplot(grid[0]), figure.add_subplot(grid[1], projection="3d")
-    plotting.plot_solution(solve(Problem(X, y, Polynomial(degree=2))), left, limits=[(-1.8, 1.8)] * 2, **PLAIN)
+    figure.set_layout_engine(None)
+    left, right = (
+        figure.add_axes((0.075, 0.14, 0.35, 0.72)),
+        figure.add_axes((0.49, 0.05, 0.52, 0.92), projection="3d"),
+    )
+    plotting.plot_solution(
+        solve(Problem(X, y, Polynomial(degree=2))), left, limits=[(-1.8, 1.8)] * 2, **PLAIN
+    )
     plotting.parts(left, "boundary")[0].set_color(Look.current().accent)
     plotting.plot_lift(X, y, right)
-    left.set_title(r"an ellipse in $\mathbb{R}^2$")
-    right.set_title(r"a plane in $\mathbb{R}^3$")
+    right.set_box_aspect(right.get_box_aspect(), zoom=0.9)
+    for ax, middle, text in [
+        (left, 0.25, r"an ellipse in $\mathbb{R}^2$"),
+        (right, 0.75, r"a plane in $\mathbb{R}^3$"),
+    ]:
+        ax.annotate(text, (middle, 0.88), xycoords=figure.transFigure, ha="center")
 
 
 def _separating_lines(X: Matrix, y: Vector, count: int) -> list[margins.Hyperplane]:
@@ -72,7 +83,9 @@ def _separating_lines(X: Matrix, y: Vector, count: int) -> list[margins.Hyperpla
     chosen = possible[np.linspace(0, len(possible) - 1, count).round().astype(int)]
     shares = 0.15 + 0.7 * ((0.5 + 0.618 * np.arange(count)) % 1)
     offsets = lows[chosen] + shares * (highs - lows)[chosen]
-    return [margins.Hyperplane(normal, -offset) for normal, offset in zip(normals[chosen], offsets, strict=True)]
+    return [
+        margins.Hyperplane(normal, -offset) for normal, offset in zip(normals[chosen], offsets, strict=True)
+    ]
 
 
 @entry("Many lines separate the data", "0:separators", "1: 2:", "3:")
@@ -97,22 +110,31 @@ def many_separators(figure: Figure) -> None:
         ax.set_title(f"{word}: margin {margin:.2f}")
 
 
-@entry("Shattering", "0:boundary 0:regions 1: 2: 3: 4: 5: 6: 7:", "8:", "8:witness 8:hulls")
+@entry("Shattering", "0:regions 1: 2: 3: 4: 5: 6: 7: 9:", "8:", "8:witness 8:hulls")
 def shattering(figure: Figure) -> None:
-    """Three points in all eight labellings, each separated by a line. Beside them, four points labelled so that
-    the segments that join equal labels cross, which no line can separate."""
+    """Three points in all eight labellings, each of which a linear classifier gets right. Beside them, four
+    points labelled so that the segments that join equal labels cross, which no line can separate."""
     three = np.array([(-0.87, -0.6), (0.87, -0.6), (0, 0.9)])
     four = np.array([(-1, -0.8), (0.8, -1), (1, 0.9), (-0.8, 1)])
-    grid = figure.add_gridspec(3, 4, width_ratios=(1, 1, 1, 2.3))
+    figure.set_layout_engine(None)
+    grid = figure.add_gridspec(3, 3, left=0.02, right=0.56, bottom=0.025, top=0.975, wspace=0.06, hspace=0.06)
     shattered, failed = bounds.shatter(three), bounds.shatter(four)
     for number, labelling in enumerate(shattered.labellings):
         ax = figure.add_subplot(grid[divmod(number + (number > 3), 3)])
         plotting.plot_labelling(three, labelling, ax, limits=[(-1.5, 1.5), (-1.35, 1.65)])
-    ax = plotting.plot_labelling(four, failed.failure, figure.add_subplot(grid[:, 3]), limits=[(-1.5, 1.5)] * 2)
+    ax = plotting.plot_labelling(
+        four, failed.failure, figure.add_axes((0.62, 0.12, 0.36, 0.7)), limits=[(-1.5, 1.5)] * 2
+    )
     ax.set_title(f"four points:\n{failed.count} of {failed.total} labellings")
     ax.set_xlabel("no line separates this one")
     centre = figure.add_subplot(grid[1, 1])
-    centre.text(0.5, 0.5, f"three points:\n{shattered.count} of {shattered.total}\nlabellings", ha="center", va="center")
+    centre.text(
+        0.5,
+        0.5,
+        f"three points:\n{shattered.count} of {shattered.total}\nlabellings",
+        ha="center",
+        va="center",
+    )
     centre.set_axis_off()
 
 
@@ -120,16 +142,18 @@ def shattering(figure: Figure) -> None:
 def structural_risk(figure: Figure) -> None:
     """Polynomial machines of rising degree, trained on one sample. The empirical risk falls, the confidence
     term rises, and their sum, which bounds the true risk, is least in between."""
-    distribution = bounds.noisy_disc(noise=0.1)
-    X, y = distribution.sample(600, seed=0)
-    result = bounds.structural_risk_minimisation(X, y, degrees=range(1, 7), C=1.0, distribution=distribution)
+    distribution = bounds.GaussianMixture(
+        [(-1, 0.5), (0, -0.5), (1, 0.5)], [(-1, -0.5), (0, 0.5), (1, -0.5)], sigma=0.25
+    )
+    X, y = distribution.sample(300, seed=0)
+    result = bounds.structural_risk_minimisation(X, y, degrees=range(1, 7), C=10.0, distribution=distribution)
     plotting.plot_structural_risk(result, figure.add_subplot())
 
 
 @entry("The optimal separator", "separators", "boundary band", "support")
 def optimal_separator(figure: Figure) -> None:
-    """Among the many lines that separate two classes, the one that stays farthest from the nearest points. The
-    band around it is empty, and three circled points touch its edges."""
+    """Among the many lines that separate two classes, the one that stays farthest from the nearest points.
+    The band around it is empty, and three circled points touch its edges."""
     (X, y), look, ax = separable(), Look.current(), blackboard(figure)
     solution = solve(Problem(X, y))
     segments = joined(plane_segment(plane.w, plane.b, WIDE) for plane in _separating_lines(X, y, 13)[1::2])
@@ -149,3 +173,4 @@ def maximum_margin(figure: Figure) -> None:
     ax = plotting.plot_margin(solve(Problem(*separable())), figure.add_subplot(), limits=WIDE)
     canvas.bare(ax)
     name_classes(ax)
+    canvas.name(ax, r"$f(x) = w^\mathrm{T} x + b$", (1.3, 5.0), "boundary", side=(0, 1))

@@ -15,21 +15,25 @@ WIDE = np.array([(0, 12), (0, 6.6)])
 
 def labelled(positive: Any, negative: Any) -> tuple[Matrix, Vector]:
     """Two lists of points as X and y."""
-    return np.array([*positive, *negative], dtype=float), np.repeat([1.0, -1.0], [len(positive), len(negative)])
+    return np.array([*positive, *negative], dtype=float), np.repeat(
+        [1.0, -1.0], [len(positive), len(negative)]
+    )
 
 
 def separable() -> tuple[Matrix, Vector]:
     """Two classes that many lines separate, inside `WIDE`."""
     return labelled(
-        [(6.3, 4.9), (8.7, 1.7), (7.7, 4.5), (8.3, 5.7), (9.0, 3.5), (9.6, 4.9), (10.2, 2.5), (10.8, 4.0), (11.0, 5.5), (11.1, 1.6)],
-        [(4.8, 2.9), (2.9, 3.7), (1.4, 4.3), (1.1, 2.9), (2.4, 2.3), (3.6, 1.7), (4.5, 0.7), (2.3, 0.8), (0.9, 1.4)],
+        [(6.3, 4.9), (8.7, 1.7), (7.7, 4.5), (8.3, 5.7), (9.0, 3.5),
+         (9.6, 4.9), (10.2, 2.5), (10.8, 4.0), (11.0, 5.5), (11.1, 1.6)],
+        [(4.8, 2.9), (2.9, 3.7), (1.4, 4.3), (1.1, 2.9), (2.4, 2.3),
+         (3.6, 1.7), (4.5, 0.7), (2.3, 0.8), (0.9, 1.4)],
     )  # fmt: skip
 
 
 def overlapping() -> tuple[Matrix, Vector]:
     """The same, with some points that stray towards the other class."""
     X, y = separable()
-    strays, labels = labelled([(7.0, 2.8), (4.0, 4.6)], [(6.1, 1.4), (7.3, 3.6)])
+    strays, labels = labelled([(6.6, 3.2), (8.4, 1.1)], [(7.3, 2.4), (4.5, 4.2)])
     return np.vstack([X, strays]), np.append(y, labels)
 
 
@@ -37,10 +41,14 @@ def ellipse(count: int = 44, tilt: float = 0.0) -> tuple[Matrix, Vector]:
     """Class +1 inside an ellipse and class −1 around it."""
     rng = np.random.default_rng(4)
     y = np.where(np.arange(count) % 5 < 2, 1.0, -1.0)
-    radius = np.where(y > 0, 0.72 * np.sqrt(rng.uniform(0.1, 1, count)), rng.uniform(1.15, 1.45, count))
+    radius = np.where(
+        y > 0, 0.85 * np.sqrt(0.05 + 0.95 * (0.618 * np.arange(count) % 1)), rng.uniform(1.15, 1.45, count)
+    )
     angle = np.empty(count)
     for members in (y > 0, y < 0):
-        angle[members] = np.linspace(0, 2 * np.pi, members.sum(), endpoint=False) + rng.normal(0, 0.06, members.sum())
+        angle[members] = np.linspace(0, 2 * np.pi, members.sum(), endpoint=False) + rng.normal(
+            0, 0.06, members.sum()
+        )
     X = radius[:, None] * np.column_stack([1.1 * np.cos(angle), 0.9 * np.sin(angle)])
     return X @ [[np.cos(tilt), np.sin(tilt)], [-np.sin(tilt), np.cos(tilt)]], y
 
@@ -53,7 +61,7 @@ def blackboard(figure: Figure) -> Any:
     return ax
 
 
-def name_classes(ax: Any, positive: Any = (9.6, 6.15), negative: Any = (1.7, 0.35)) -> None:
+def name_classes(ax: Any, positive: Any = (11.0, 5.85), negative: Any = (1.0, 0.75)) -> None:
     """Write each class's label among its points."""
     for index, (text, place) in enumerate([("$y = +1$", positive), ("$y = -1$", negative)]):
-        canvas.name(ax, text, place, "points", color=Look.current().strong(index))
+        canvas.name(ax, text, place, "points", side=(0, 1 - 2 * index), color=Look.current().strong(index))

@@ -29,9 +29,9 @@ def kernels(figure: Figure) -> None:
     points. The cubic and the Gaussian follow the gap between the moons. Support vectors are circled."""
     X, y = _moons(40, 0.1)
     choices = {
-        r"linear, $x^\top z$": k.Linear(),
-        r"quadratic, $(x^\top z + 1)^2$": k.Polynomial(degree=2, coef0=1),
-        r"cubic, $(x^\top z + 1)^3$": k.Polynomial(degree=3, coef0=1),
+        r"linear, $x^\mathrm{T} z$": k.Linear(),
+        r"quadratic, $(x^\mathrm{T} z + 1)^2$": k.Polynomial(degree=2, coef0=1),
+        r"cubic, $(x^\mathrm{T} z + 1)^3$": k.Polynomial(degree=3, coef0=1),
         r"Gaussian, $\exp(-\Vert x - z\Vert^2)$": k.Gaussian(gamma=1),
     }
     for ax, (title, kernel) in zip(figure.subplots(2, 2).flat, choices.items(), strict=True):
@@ -42,14 +42,16 @@ def kernels(figure: Figure) -> None:
 
 @entry("C against gamma")
 def c_and_gamma(figure: Figure) -> None:
-    """A Gaussian machine on noisy half moons, for three values each of C and gamma. Small values give an almost
-    straight boundary, and large ones give islands around single points."""
-    X, y = _moons(60, 0.24)
-    panels, box = figure.subplots(3, 3), _MOONS * 1.12
+    """A Gaussian machine on noisy half moons, for three values each of C and gamma. Small values give an
+    almost straight boundary, and large ones bend it around single points."""
+    X, y = _moons(60, 0.3)
+    panels, box = figure.subplots(3, 3), _MOONS * 1.28 - [[0], [0.2]]
     for row, C in zip(panels, (0.3, 10, 1000), strict=True):
-        for ax, gamma in zip(row, (0.1, 1, 20), strict=True):
+        for ax, gamma in zip(row, (0.1, 1, 10), strict=True):
             solution = solve(Problem(X, y, k.Gaussian(gamma=gamma), C))
-            plotting.plot_solution(solution, ax, limits=box, size=0.52, support=False, margins=False, **_SMALL)
+            plotting.plot_solution(
+                solution, ax, limits=box, size=0.52, support=False, margins=False, **_SMALL
+            )
             plotting.parts(ax, "boundary")[0].set_linewidth(0.65 * Look.current().line)
             canvas.bare(ax)
             ax.set_title(f"gamma = {gamma}" if row[0] is panels[0, 0] else "")
@@ -58,11 +60,11 @@ def c_and_gamma(figure: Figure) -> None:
 
 @entry("Gram matrices from constant to diagonal")
 def gram_matrices(figure: Figure) -> None:
-    """The Gaussian Gram matrix of the same points at four values of gamma, above the machine that each gives. A
-    nearly constant matrix tells no points apart, and a nearly diagonal one memorises them."""
+    """The Gaussian Gram matrix of the same points at four values of gamma, above the machine that each
+    gives. A nearly constant matrix tells no points apart, and a nearly diagonal one memorises them."""
     X, y = _moons(40, 0.1)
     panels = figure.subplots(2, 4, height_ratios=(1, 0.8))
-    for (top, bottom), gamma in zip(panels.T, (0.002, 0.5, 8, 400), strict=True):
+    for (top, bottom), gamma in zip(panels.T, (0.0005, 0.5, 8, 400), strict=True):
         kernel = k.Gaussian(gamma=gamma)
         canvas.bare(plotting.plot_gram(kernel, X, y, top, colorbar=False))
         verdict = k.diagnose_gram(kernel, X).verdict.replace("near_", "nearly ")
@@ -78,30 +80,42 @@ def gram_matrices(figure: Figure) -> None:
 
 @entry("Mercer eigenfunctions")
 def mercer_eigenfunctions(figure: Figure) -> None:
-    """On the left, the first four eigenfunctions of the kernel min(x, z) on [0, 1], which are sine waves. On the
-    right, its eigenvalues fall slowly along their closed form, while a Gaussian kernel's plunge."""
+    """On the left, the first three eigenfunctions of the kernel min(x, z) on [0, 1], which are sine waves.
+    On the right, its eigenvalues fall slowly along their closed form, while a Gaussian kernel's plunge."""
     left, right = figure.subplots(1, 2)
     rough = k.mercer_expansion(k.Function(lambda X, Z: np.minimum(X, Z.T), vectorised=True), 0, 1)
     smooth, look, j = k.mercer_expansion(k.Gaussian(gamma=5), 0, 1), Look.current(), np.arange(1, 11)
-    plotting.plot_eigenfunctions(rough, left).set_title(r"eigenfunctions of $\min(x, z)$")
+    plotting.plot_eigenfunctions(rough, left, terms=3).set_title(r"eigenfunctions of $\min(x, z)$")
     left.set_ylim(-1.9, 1.9)
     right.set(yscale="log", xlabel="$j$", title=r"eigenvalues $\lambda_j$", xticks=j[::3], ylim=(1e-9, 30))
     fine = np.linspace(1, 10, 60)
-    text = r"$\min(x, z)$: $1\,/\,((j - \frac{1}{2})\,\pi)^2$"
-    curve(right, fine, 1 / ((fine - 0.5) * np.pi) ** 2, text, "closed_form", weight=0.6, **look.curve(0))
+    text = r"$\min(x, z)$" "\n" r"$1\,/\,((j - \frac{1}{2})\,\pi)^2$"
+    curve(
+        right, fine, 1 / ((fine - 0.5) * np.pi) ** 2, text, "closed_form", near=7, weight=0.6, **look.curve(0)
+    )
     dots(right, np.column_stack([j, rough.eigenvalues[:10]]), "eigenvalues.0", color=look.strong(0))
     curve(right, j, smooth.eigenvalues[:10], "Gaussian", "gaussian", near=6, weight=0.6, **look.curve(1))
-    dots(right, np.column_stack([j, smooth.eigenvalues[:10]]), "eigenvalues.1", 0.9, marker="s", color=look.strong(1))
+    dots(
+        right,
+        np.column_stack([j, smooth.eigenvalues[:10]]),
+        "eigenvalues.1",
+        0.9,
+        marker="s",
+        color=look.strong(1),
+    )
 
 
 @entry("Where the sigmoid fails")
 def sigmoid_failures(figure: Figure) -> None:
-    """A map over gamma and coef0, shaded wherever the sigmoid's Gram matrix on a few points has a negative
-    eigenvalue, which refutes it as a kernel. The blank region is not refuted, and not proved either."""
-    X = np.random.default_rng(0).normal(size=(8, 6))
-    result = k.sigmoid_map(X, np.geomspace(1e-3, 10, 72), np.linspace(-2, 3, 45))
-    ax = plotting.plot_sigmoid_map(result, figure.add_subplot())
-    ax.set_title(rf"{len(X)} points in $\mathbb{{R}}^{X.shape[1]}$", loc="left")
+    """Two maps over gamma and coef0, shaded wherever the sigmoid's Gram matrix has a negative eigenvalue. A
+    few points leave a blank region that is not refuted. More points refute that too: a sample can never
+    prove a kernel valid."""
+    X = np.random.default_rng(0).normal(size=(20, 10))
+    for ax, count in zip(figure.subplots(1, 2, sharey=True), (6, 20), strict=True):
+        result = k.sigmoid_map(X[:count], np.geomspace(1e-3, 3, 56), np.linspace(-1, 2, 43))
+        plotting.plot_sigmoid_map(result, ax, legend=count == len(X))
+        ax.set_title(rf"{count} points in $\mathbb{{R}}^{{{X.shape[1]}}}$")
+        ax.label_outer()
 
 
 @entry("The Gaussian's Taylor series")
@@ -109,14 +123,23 @@ def gaussian_taylor(figure: Figure) -> None:
     """The Gaussian kernel with one point fixed, and valid polynomial kernels that cut its series short. They
     approach it as the degree grows, and the largest error falls faster than any geometric sequence."""
     left, right = figure.subplots(1, 2, width_ratios=(1.7, 1))
-    x, z, look = np.linspace(-2, 4.5, 200), [[1.5]], Look.current()
+    x, z, look = np.linspace(-2, 5, 200), [[2.0]], Look.current()
     exact = k.Gaussian(gamma=0.5)(x[:, None], z)[:, 0]
     cut = np.array([k.gaussian_from_rules(gamma=0.5, degree=n)(x[:, None], z)[:, 0] for n in range(17)])
-    left.set(xlabel="$x$", ylabel="$k(x,\\ 1.5)$", xlim=(-2, 4.5), ylim=(-0.25, 1.15))
-    curve(left, x, exact, "Gaussian", "gaussian", near=2.3, weight=1.3, color=look.ink)
-    for index, degree in enumerate((0, 1, 2, 4)):
+    left.set(xlabel="$x$", ylabel="$k(x,\\ 2)$", xlim=(-2, 5), ylim=(-0.05, 1.08))
+    curve(left, x, exact, "Gaussian", "gaussian", near=2.8, weight=1.3, color=look.ink)
+    for index, degree in enumerate((0, 2, 4)):
         top = x[cut[degree].argmax()]
-        curve(left, x, cut[degree], f"$n = {degree}$", f"truncations.{degree}", near=top, weight=0.8, **look.curve(index))
+        curve(
+            left,
+            x,
+            cut[degree],
+            f"$n = {degree}$",
+            f"truncations.{degree}",
+            near=top,
+            weight=0.8,
+            **look.curve(index),
+        )
     errors = np.column_stack([np.arange(len(cut)), np.abs(cut - exact).max(axis=1)])
     right.set(yscale="log", xlabel="degree $n$", ylabel="largest error", xticks=range(0, 17, 4))
     canvas.line(right, errors, "errors", weight=0.6)
@@ -127,8 +150,8 @@ def gaussian_taylor(figure: Figure) -> None:
 def kernel_pca(figure: Figure) -> None:
     """Two concentric rings with level curves of the first principal component under a Gaussian kernel. In the
     plane of the first two components, the first alone separates the rings."""
-    X, y = datasets.circles(70, radius=0.3, noise=0.06)
-    result, box, look = k.kernel_pca(k.Gaussian(gamma=4), X), np.array([(-1.35, 1.35)] * 2), Look.current()
+    X, y = datasets.circles(56, radius=0.35, noise=0.06)
+    result, box, look = k.kernel_pca(k.Gaussian(gamma=3), X), np.array([(-1.35, 1.35)] * 2), Look.current()
     left, right = figure.subplots(1, 2)
     field = Field.of(lambda Z: result.transform(Z)[:, 0], box, 100)
     levels = np.linspace(*np.quantile(field.values, [0.3, 1]), 8)[1:-1]

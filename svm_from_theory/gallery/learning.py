@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from svm_from_theory import bounds, datasets, plotting
 from svm_from_theory.gallery.registry import entry
 from svm_from_theory.kernels import Gaussian, Polynomial
+from svm_from_theory.machines import RegressionProblem
 from svm_from_theory.plotting import canvas
 from svm_from_theory.plotting.curves import curve, level_line
 from svm_from_theory.plotting.styles import Look
@@ -28,7 +29,13 @@ def bounds_and_risk(figure: Figure) -> None:
         true = bounds.expected_risk(solution, distribution).value
         rows.append((vapnik, bounds.support_vector_bound(solution).value, true))
     ax = figure.add_subplot()
-    ax.set(xscale="log", xlim=(sizes[0], sizes[-1]), ylim=(0, 1.15), xlabel="training points $N$", ylabel="risk")
+    ax.set(
+        xscale="log",
+        xlim=(sizes[0], sizes[-1]),
+        ylim=(-0.03, 1.15),
+        xlabel="training points $N$",
+        ylabel="risk",
+    )
     ax.set_xticks(sizes, map(str, sizes))
     ax.minorticks_off()
     texts = ["Vapnik's bound, $\\delta = 0.05$", "support vectors / $N$", "true risk"]
@@ -40,9 +47,10 @@ def bounds_and_risk(figure: Figure) -> None:
 
 @entry("A mixture and its Bayes boundary")
 def mixture(figure: Figure) -> None:
-    """Two overlapping mixtures of Gaussians, in the manner of Hastie, Tibshirani and Friedman's example. A linear
-    machine cannot follow the dashed Bayes boundary. A Gaussian machine comes close to it, and to its risk."""
-    distribution = bounds.gaussian_mixture(seed=0)
+    """Two overlapping mixtures of Gaussians, in the manner of Hastie, Tibshirani and Friedman's example. A
+    linear machine cannot follow the dashed Bayes boundary. A Gaussian machine comes close to it, and to its
+    risk."""
+    distribution = bounds.gaussian_mixture(seed=21)
     X, y = distribution.sample(200, seed=0)
     panels = figure.subplots(1, 2)
     for ax, title, kernel in zip(panels, ("linear", "Gaussian"), (None, Gaussian(gamma=1)), strict=True):
@@ -57,23 +65,38 @@ def mixture(figure: Figure) -> None:
 
 @entry("Digit support vectors")
 def digit_support_vectors(figure: Figure) -> None:
-    """Handwritten threes and eights. The support vectors with the largest multipliers are the doubtful shapes. The
-    images farthest from the boundary are typical ones, and could be deleted without changing the machine."""
-    digits = datasets.load("digits").select(classes=["3", "8"])
+    """Handwritten threes and nines. The support vectors with the largest multipliers are the doubtful
+    shapes. The images farthest from the boundary are clear ones, and could be deleted without changing the
+    machine."""
+    digits = datasets.load("digits").select(classes=["3", "9"])
     X, y = digits.X / 16, digits.y
     solution = solve(Problem(X, y, Polynomial(degree=3, gamma=1 / 16, coef0=1)))
-    margin = y * solution.decision(X)
-    titles = [
-        f"the largest multipliers $\\alpha$, of {len(solution.support)} support vectors among {len(X)} images",
-        "the largest margins $y\\,f(x)$, all with $\\alpha = 0$",
-    ]
-    for ax, score, title in zip(figure.subplots(2, 1), (solution.alpha, margin), titles, strict=True):
+    scores = {
+        f"{len(solution.support)} support vectors: the largest $\\alpha$": solution.alpha,
+        f"{len(X) - len(solution.support)} others: the largest $y\\,f(x)$": y * solution.decision(X),
+    }
+    figure.get_layout_engine().set(wspace=0.08)  # type: ignore[union-attr, call-arg]
+    for ax, (title, score) in zip(figure.subplots(1, 2), scores.items(), strict=True):
         order = np.argsort(-score, kind="stable")
-        chosen = np.concatenate([order[y[order] == label][:4] for label in (-1, 1)])
-        plotting.plot_images(X[chosen], ax, captions=[f"{value:.2f}" for value in score[chosen]]).set_title(title)
+        chosen = np.concatenate([order[y[order] == label][:10] for label in (-1, 1)])
+        captions = [f"{value:.2f}" for value in score[chosen]]
+        plotting.plot_images(X[chosen], ax, captions=captions, columns=5).set_title(title)
+    left = figure.axes[0]
+    left.set_yticks(
+        np.array([0.21, 0.71]) * left.get_ylim()[0],
+        ["threes", "nines"],
+        rotation=90,
+        va="center",
+        size="medium",
+    )
+    left.tick_params(length=0)
 
 
 @entry("The ε-tube")
 def epsilon_tube(figure: Figure) -> None:
-    """A regression curve inside a tube of half-width ε. Points within the tube cost nothing. The support vectors
-    lie on its edge or outside it."""
+    """A regression curve inside a tube of half-width ε. Points within the tube cost nothing. The support
+    vectors lie on its edge or outside it."""
+    x = np.linspace(0, 7, 32)
+    targets = np.sin(x) + 0.12 * x + np.random.default_rng(3).normal(0, 0.24, len(x))
+    solution = solve(RegressionProblem(x, targets, Gaussian(gamma=0.3), C=1.5, epsilon=0.25))
+    plotting.plot_regression(solution, figure.add_subplot())

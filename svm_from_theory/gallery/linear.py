@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from svm_from_theory import margins, plotting
-from svm_from_theory.gallery.data import WIDE, name_classes, separable
+from svm_from_theory.gallery.data import WIDE, labelled, name_classes, separable
 from svm_from_theory.gallery.registry import entry
-from svm_from_theory.machines.multiclass import MulticlassProblem
+from svm_from_theory.machines import MulticlassProblem
 from svm_from_theory.plotting import canvas
 from svm_from_theory.plotting.fields import Field
 from svm_from_theory.plotting.points import draw_classes, draw_signed
@@ -18,8 +18,8 @@ from svm_from_theory.solvers import solve
 
 @entry("Rescaling and the two margins")
 def rescaling(figure: Figure) -> None:
-    """One boundary with (w, b) at three scales. The dashed planes f = ±1 and the functional margin change with
-    the scale. The boundary and the geometric margin do not."""
+    """One boundary with (w, b) at three scales. The dashed planes f = ±1 and the functional margin change
+    with the scale. The boundary and the geometric margin do not."""
     (X, y), box = separable(), np.array([(3.3, 9.35), (0, 6.6)])
     solution = solve(Problem(X, y))
     titles = [r"$\frac{1}{2}\,(w, b)$", "$(w, b)$: canonical", r"$2\,(w, b)$"]
@@ -35,8 +35,8 @@ def rescaling(figure: Figure) -> None:
 
 @entry("The closest points of the convex hulls", "hulls", "closest", "boundary")
 def convex_hulls(figure: Figure) -> None:
-    """The convex hulls of two classes and the shortest segment between them. Its perpendicular bisector is the
-    maximum-margin boundary."""
+    """The convex hulls of two classes and the shortest segment between them. Its perpendicular bisector is
+    the maximum-margin boundary."""
     ax = plotting.plot_hulls(*separable(), figure.add_subplot(), limits=WIDE)
     canvas.bare(ax)
     name_classes(ax)
@@ -44,9 +44,14 @@ def convex_hulls(figure: Figure) -> None:
 
 @entry("Perceptron, Fisher and SVM", "separators.1", "separators.2", "separators.0")
 def forerunners(figure: Figure) -> None:
-    """Three lines on the same data. The perceptron stops at the first that separates, Fisher's follows the class
-    means and scatter, and the SVM's has the largest margin."""
-    X, y = separable()
+    """Three lines on the same data. The perceptron stops at the first that separates, Fisher's follows the
+    class means and scatter, and the SVM's has the largest margin."""
+    X, y = labelled(
+        [(6.6, 5.3), (7.6, 1.9), (7.9, 4.3), (8.7, 3.1), (9.1, 2.0),
+         (9.8, 2.7), (10.3, 1.2), (11.2, 1.7), (11.1, 0.6)],
+        [(1.4, 4.1), (0.8, 5.3), (5.0, 3.4), (5.2, 0.9), (3.9, 2.4),
+         (3.5, 3.9), (2.7, 3.1), (2.3, 4.6)],
+    )  # fmt: skip
     planes = {
         "SVM": solve(Problem(X, y)),
         "perceptron": margins.perceptron(X, y).classifier,
@@ -61,10 +66,11 @@ def one_against_rest(figure: Figure) -> None:
     plane to the class whose machine has the largest value."""
     classes, look = np.arange(36) % 3, Look.current()
     centres = np.array([(-2.1, -0.9), (2.1, -0.9), (0, 1.4)])
-    X = centres[classes] + np.random.default_rng(1).normal(0, 0.47, (36, 2))
-    names, box = np.array(list("ABC")), np.array([(-3.8, 3.8), (-2.5, 2.9)])
+    X = centres[classes] + np.random.default_rng(1).normal(0, 0.55, (36, 2))
+    names, box = np.array(list("ABC")), np.array([(-4.0, 3.7), (-2.8, 3.1)])
     solution = solve(MulticlassProblem(X, names[classes], C=10.0))
-    grid = figure.add_gridspec(3, 2, width_ratios=(1, 3.1))
+    figure.set_layout_engine("constrained")
+    grid = figure.add_gridspec(3, 2, width_ratios=(1, 3.2))
     for index, machine in enumerate(solution.solutions):
         ax, field = figure.add_subplot(grid[index, 0]), Field.of(machine.decision, box, 2)
         canvas.frame(ax, box)
@@ -73,7 +79,9 @@ def one_against_rest(figure: Figure) -> None:
         canvas.line(ax, field.level(0), "boundary", weight=0.7)
         draw_classes(ax, X, classes, names.tolist(), 0.55)
         ax.set_ylabel(rf"$f_{names[index]} > 0$")
-    ax = plotting.plot_classes(solution, X, names[classes], figure.add_subplot(grid[:, 1]), limits=box, legend=False)
+    ax = plotting.plot_classes(
+        solution, X, names[classes], figure.add_subplot(grid[:, 1]), limits=box, legend=False
+    )
     canvas.bare(ax)
     for index, corner in enumerate([(-3.1, -2.2), (3.1, -2.2), (1.9, 2.5)]):
         canvas.name(ax, f"$f_{names[index]}$ is largest", corner, "regions", color=look.strong(index))

@@ -19,10 +19,10 @@ def smo_steps() -> Animation:
 
 @entry("The perceptron, mistake by mistake", moves=True)
 def perceptron_steps() -> Animation:
-    """The perceptron meets a point that it gets wrong, and its line moves from the dashed position to the solid
-    one, until no mistake is left."""
+    """The perceptron meets a point that it gets wrong, and its line moves from the dashed position to the
+    solid one, until no mistake is left."""
     X, y = separable()
-    return plotting.animate_perceptron((X - (4, 2.5)) / 3, y, frames=20)
+    return plotting.animate_perceptron((X - (1, 0)) / 4, y, frames=20)
 
 
 @entry("A sweep along the path in C", moves=True)
@@ -33,6 +33,6 @@ def path_sweep() -> Animation:
 
 @entry("The lift in motion", moves=True)
 def lift_rising() -> Animation:
-    """Points leave the plane for their images in space, and the view turns until a flat plane is seen to separate
-    the inner class from the outer."""
+    """Points leave the plane for their images in space, and the view turns until a flat plane is seen to
+    separate the inner class from the outer."""
     return plotting.animate_lift(*ellipse(tilt=0.5), frames=30)

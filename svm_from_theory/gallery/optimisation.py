@@ -21,49 +21,59 @@ from svm_from_theory.solvers.path import solve_path
 
 @entry("KKT gradients")
 def kkt_gradients(figure: Figure) -> None:
-    """Level curves of f over a feasible region with two constraints. On the left ∇f is not parallel to the active
-    constraint's gradient, so a feasible direction leads downhill. On the right, at the optimum, ∇f is a
-    non-negative combination of both constraints' gradients."""
+    """Level curves of f over a feasible region with two constraints. On the left ∇f is not parallel to the
+    active constraint's gradient, so a feasible direction d leads downhill. On the right, at the optimum, ∇f
+    is a non-negative combination of both constraints' gradients."""
     disc, half_plane = Quadratic(-np.eye(2), r=2), Affine([-1, 0.25], 1)
     program = Program(Quadratic(np.eye(2), [-3.3, -2.0]), variables=2, inequalities=[disc, half_plane])
-    points = [2 * np.array([np.cos(1.9), np.sin(1.9)]), minimise(program, start=[0, 0]).x]
-    titles = ["not optimal", r"optimal: $\nabla f = \lambda_1\nabla c_1 + \lambda_2\nabla c_2$"]
+    points = [np.array([1.075, 0.3]), minimise(program, start=[0, 0]).x]
+    titles = [
+        "not optimal: $d$ leads downhill",
+        r"optimal: $\nabla f = \lambda_1\nabla c_1 + \lambda_2\nabla c_2$",
+    ]
     for ax, x, title in zip(figure.subplots(1, 2), points, titles, strict=True):
-        canvas.bare(plotting.plot_kkt(program, x, ax, limits=[(-2.15, 2.05), (-1.0, 3.2)]))
-        canvas.name(ax, "feasible", (-0.9, -0.5), "feasible", color=Look.current().strong(0))
+        canvas.bare(plotting.plot_kkt(program, x, ax, limits=[(-1.1, 2.5), (-0.9, 2.7)]))
+        canvas.name(ax, "feasible", (-0.55, 1.2), "feasible", color=Look.current().strong(0))
         ax.set_title(title)
 
 
 @entry("The saddle point")
 def saddle_point(figure: Figure) -> None:
-    """The Lagrangian for minimising x² with x ≥ 1 is a saddle: the optimum is lowest along x and level along λ.
-    Beside it the dual function stays below the optimal value and touches it at the optimal multiplier."""
+    """The Lagrangian for minimising x² with x ≥ 1 is a saddle: the optimum is lowest along x and level
+    along λ. Beside it the dual function stays below the optimal value and touches it at the optimal
+    multiplier."""
     program = Program(Quadratic([[2]]), variables=1, inequalities=[Affine([1], -1)])
     [x] = minimise(program, start=[3]).x
     [multiplier] = check_kkt(program, [x]).multipliers
-    grid = figure.add_gridspec(1, 2, width_ratios=(1.5, 1))
-    left, right = figure.add_subplot(grid[0], projection="3d"), figure.add_subplot(grid[1])
+    figure.set_layout_engine(None)
+    left, right = (
+        figure.add_axes((0.01, 0.05, 0.55, 0.85), projection="3d"),
+        figure.add_axes((0.66, 0.14, 0.32, 0.76)),
+    )
     plotting.plot_saddle(program, x, multiplier, left, limits=[(-0.5, 2.5), (0, 4)])
     left.set_title(r"$L(x, \lambda) = x^2 - \lambda\,(x - 1)$")
-    plotting.plot_dual_function(program, x, np.linspace(0, 2 * multiplier, 41), right).set_title("no duality gap")
+    plotting.plot_dual_function(program, x, np.linspace(0, 2 * multiplier, 41), right).set_title(
+        r"$q(\lambda) = \mathrm{min}_x\ L(x, \lambda)$"
+    )
 
 
 @entry("Slacks and the kinds of point", "slacks", "support")
 def slacks(figure: Figure) -> None:
-    """A soft margin with one point of each kind named: beyond the margin with α = 0, on it with α between 0 and C,
-    and inside it or misclassified with α = C. A segment joins each of the last two kinds to its margin plane."""
+    """A soft margin with one point of each kind named: beyond the margin with α = 0, on it with α between 0
+    and C, and inside it or misclassified with α = C. A segment joins each of the last two kinds to its
+    margin plane."""
     X, y = overlapping()
-    solution = solve(Problem(X, y, C=0.3))
+    solution = solve(Problem(X, y, C=0.5))
     ax = plotting.plot_solution(solution, figure.add_subplot(), limits=WIDE, legend=False, w=False)
     canvas.bare(ax)
     for kind, text, side in [
-        ("misclassified", "misclassified\n" r"$\alpha = C$,  $\xi > 1$", 1),
+        ("misclassified", "misclassified\n" r"$\alpha = C$,  $\xi > 1$", -1),
         ("inside_margin", "inside the margin\n" r"$\alpha = C$,  $\xi \leq 1$", -1),
         ("on_margin", "on the margin\n" r"$0 < \alpha < C$,  $\xi = 0$", 1),
         ("beyond_margin", "beyond the margin\n" r"$\alpha = 0$,  $\xi = 0$", -1),
     ]:
         members = X[(solution.kinds == kind) & (y == side)]
-        canvas.name(ax, text, members, "support", tied=True, fontsize="small")
+        canvas.name(ax, text, members, "support", tied=True)
     segments = plotting.parts(ax, "slacks")[0]
     middles = (segments.get_xydata()[0::3] + segments.get_xydata()[1::3]) / 2
     longest = np.argmax(solution.slacks[solution.slacks > 1e-9])
@@ -72,35 +82,38 @@ def slacks(figure: Figure) -> None:
 
 @entry("Loss functions")
 def losses(figure: Figure) -> None:
-    """Four losses against the functional margin. The hinge, the squared hinge and the logistic loss are convex
-    and lie above the 0–1 loss. Only the two hinges are exactly zero past a margin of 1."""
+    """Four losses against the functional margin. The hinge, the squared hinge and the logistic loss are
+    convex and lie above the 0–1 loss. Only the two hinges are exactly zero past a margin of 1."""
     plotting.plot_losses(ax=figure.add_subplot())
 
 
 @entry("The path in C")
 def path_in_c(figure: Figure) -> None:
-    """Every multiplier as a piecewise linear function of C, below three snapshots of the machine. As C grows the
-    margin narrows and points leave the bound α = C, until the hard margin is reached and nothing changes."""
-    X, y = datasets.blobs(16, distance=3.4, noise=0.75, seed=5)
+    """Every multiplier as a piecewise linear function of C, beside three snapshots of the machine. As C
+    grows the margin narrows and points leave the bound α = C, until the hard margin is reached and nothing
+    changes."""
+    X, y = datasets.blobs(12, distance=3.2, noise=0.9, seed=43)
     path = solve_path(Problem(X, y))
-    grid, end = figure.add_gridspec(2, 3, height_ratios=(1, 1.25)), path_end(path)
-    ax = plotting.plot_path(path, figure.add_subplot(grid[1, :]))
-    for column, share in enumerate((0.05, 0.3, 0.95)):
-        C = float(f"{share * end:.1g}")
-        top = figure.add_subplot(grid[0, column])
-        plotting.plot_solution(path.at(C), top, limits=[(-4.6, 4.6), (-3, 3)], size=0.62, legend=False, w=False)
-        canvas.bare(top)
-        top.set_title(f"$C = {C:g}$")
-        canvas.line(ax, [(C, 0), (C, ax.get_ylim()[1])], "snapshots", weight=0.4, color=Look.current().faint, zorder=1)
+    figure.set_layout_engine("constrained")
+    grid = figure.add_gridspec(3, 2, width_ratios=(3.1, 1))
+    plotting.plot_path(path, figure.add_subplot(grid[:, 0]))
+    box = X.mean(axis=0)[:, None] + np.array([(-4.2, 4.2), (-3.3, 3.3)])
+    for row, share in enumerate((0.06, 0.25, 0.95)):
+        C, snapshot = float(f"{share * path_end(path):.1g}"), figure.add_subplot(grid[row, 1])
+        plotting.plot_solution(
+            path.at(C), snapshot, limits=box, size=0.6, legend=False, w=False, slacks=False
+        )
+        canvas.bare(snapshot)
+        snapshot.set_ylabel(f"$C = {C:g}$")
 
 
 @entry("An SMO step in its box")
 def smo_step(figure: Figure) -> None:
-    """Two steps of a real run, each in the plane of its two multipliers. The pair moves along a diagonal line to
-    where it touches a level curve of the dual. On the right that top lies outside the box, so the step is
-    clipped to the edge."""
-    problem = Problem(*datasets.blobs(30, distance=2, noise=1, seed=0), Gaussian(gamma=0.5), C=2.0)
-    run = list(pairwise(smo.steps(problem, rule="random", tol=1e-2)))
+    """Two steps of a real run, each in the plane of its two multipliers. The pair moves along a diagonal
+    line to where it touches a level curve of the dual. On the right that top lies outside the box, so the
+    step is clipped to the edge."""
+    problem = Problem(*datasets.blobs(30, distance=2, noise=1, seed=15), Gaussian(gamma=0.5), C=2.0)
+    run = list(pairwise(smo.steps(problem, rule="random", tol=0.1)))
     for ax, same in zip(figure.subplots(1, 2), (True, False), strict=True):
 
         def clarity(pair: tuple[smo.Step, smo.Step], same: bool = same) -> float:
@@ -109,16 +122,25 @@ def smo_step(figure: Figure) -> None:
             if (problem.y[step.i] == problem.y[step.j]) != same or (step.unclipped == step.clipped) != same:
                 return -1
             marks = np.sort([step.low, step.high, before.alpha[step.j], step.unclipped])
-            return min(np.diff(marks).min(), 1.2 - abs(step.unclipped - step.clipped))
+            return min(
+                np.diff(marks).min(),
+                1.2 - abs(step.unclipped - step.clipped),
+                abs(step.clipped - before.alpha[step.j]) / 2,
+            )
 
         before, step = max(run, key=clarity)
-        plotting.plot_smo_step(problem, before.alpha, step, ax, limits=[(-0.7, 3.1)] * 2)
-        ax.set_title(r"$y_i = y_j$: $\alpha_i + \alpha_j$ is fixed" if same else r"$y_i \ne y_j$: $\alpha_i - \alpha_j$ is fixed")
+        low = min(-0.9, step.unclipped - 0.75)
+        plotting.plot_smo_step(problem, before.alpha, step, ax, limits=[(low, low + 3.8)] * 2)
+        ax.set_title(
+            r"$y_i = y_j$: $\alpha_i + \alpha_j$ is fixed"
+            if same
+            else r"$y_i \ne y_j$: $\alpha_i - \alpha_j$ is fixed"
+        )
 
 
 @entry("The selection rules converging")
 def selection_rules(figure: Figure) -> None:
-    """The duality gap against the number of SMO steps, for four ways to choose the pair. The second-order rule
-    needs the fewest steps, and a random partner the most."""
+    """The duality gap against the number of SMO steps, for four ways to choose the pair. The second-order
+    rule needs the fewest steps, and a random partner the most."""
     problem = Problem(*datasets.moons(120, noise=0.25, seed=0), Gaussian(gamma=1), C=3.0)
     plotting.plot_convergence(problem, figure.add_subplot(), tol=1e-5)

@@ -28,7 +28,9 @@ class _Slide(Figure):
 
     def _repr_html_(self) -> str:
         stream = io.BytesIO()
-        self.savefig(stream, format="png", dpi=_NOTEBOOK_WIDTH / self.get_figwidth(), metadata={"Software": None})
+        self.savefig(
+            stream, format="png", dpi=_NOTEBOOK_WIDTH / self.get_figwidth(), metadata={"Software": None}
+        )
         source = "data:image/png;base64," + base64.b64encode(stream.getvalue()).decode()
         return f'<img src="{source}" alt="{escape(self.caption)}" width="700" style="max-width:100%">'
 
@@ -126,7 +128,7 @@ def _show_stage(slide: Figure, entry: Entry, stage: int) -> None:
 
 
 def selected(slide: Figure, selectors: tuple[str, ...]) -> Iterator[Any]:
-    """The artists that selectors name: "w" is a part, "1:w" is that part of panel 1, and "1:" is the panel."""
+    """The artists named: "w" is a part, "1:w" is that part of panel 1, and "1:" is the whole panel."""
     for selector in selectors:
         panel, _, part = selector.rpartition(":")
         where = slide.axes[int(panel)] if panel else slide

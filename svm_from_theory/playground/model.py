@@ -56,7 +56,9 @@ class Model:
             self.obstacle = "Click to add points of both classes."
             return
         try:
-            self.solution = solve(Problem(self.X, self.y, self.make_kernel(), math.inf if self.hard else self.C))
+            self.solution = solve(
+                Problem(self.X, self.y, self.make_kernel(), math.inf if self.hard else self.C)
+            )
         except NotSeparableError as error:
             self.witness = error.witness
         except SVMError as error:
@@ -102,7 +104,9 @@ class Model:
         if self.solution is None:
             return "No answer", []
         solution, proof = self.solution, certify(self.solution)
-        headline = {"optimal": "Proved optimal", "not_optimal": "Not optimal"}.get(proof.verdict, "Undecidable")
+        headline = {"optimal": "Proved optimal", "not_optimal": "Not optimal"}.get(
+            proof.verdict, "Undecidable"
+        )
         if self.step is not None:
             headline = f"SMO step {self.steps_taken}: {headline.lower()}"
         return headline, [

@@ -1,6 +1,8 @@
 """The playground's window: it turns the mouse and keys into edits, and draws the answer."""
 
+import contextlib
 import csv
+import importlib
 import io
 import math
 import textwrap
@@ -22,12 +24,15 @@ from svm_from_theory.io.atomic import PathLike, write_text
 from svm_from_theory.playground.controls import LEFT, WIDTH, Controls
 from svm_from_theory.playground.model import MOST_POINTS, Model
 from svm_from_theory.plotting import canvas
+from svm_from_theory.plotting.film import wipe
 from svm_from_theory.plotting.geometry import draw_witness
 from svm_from_theory.plotting.points import as_coordinates, crowding, draw_signed, number_classes
 from svm_from_theory.plotting.smo import draw_pair
 from svm_from_theory.plotting.styles import Look, Style
 
-_HELP = "click: add    shift-click: add the other class    drag: move    right-click: delete    space: SMO step"
+_HELP = (
+    "click: add    shift-click: add the other class    drag: move    right-click: delete    space: SMO step"
+)
 _WITNESS = {
     True: "The star lies in the convex hulls of both classes, so no line has them on opposite sides.",
     False: "In feature space, an average of the circled points of one class equals one of the other's.",
@@ -110,8 +115,10 @@ class Playground:
             raise InvalidInputError(
                 "There is no display to open a window on, or Python has no window toolkit. Run this on a "
                 "desktop with Tk or Qt installed and MPLBACKEND unset, or in Jupyter after "
-                "'%matplotlib widget'. For a picture in a file, use 'svm-from-theory solve FILE --plot a.png'."
+                "'%matplotlib widget'. For a still picture, use 'svm-from-theory solve FILE --plot a.png'."
             )
+        # The first question about separability would otherwise stall a drag while this loads.
+        importlib.import_module("scipy.optimize")
         plt.show()
 
     def save_data(self) -> Path:
@@ -132,15 +139,16 @@ class Playground:
 
     def _free_path(self, suffix: str) -> Path:
         paths = (self._folder / f"playground-{number}{suffix}" for number in count(1))
+        with contextlib.suppress(OSError):  # If there can be no such folder, the write says so.
+            self._folder.mkdir(parents=True, exist_ok=True)
         return next(path for path in paths if not path.exists())
 
     def _write_panel(self) -> None:
         text, muted = self.figure.text, Look.current().muted
-        text(0.065, 0.02, _HELP, color=muted, fontsize="small")
         self._headline = text(LEFT, 0.97, "", va="top", fontsize="x-large", fontweight="bold")
         self._left = text(LEFT, 0.905, "", va="top", fontsize="large", linespacing=1.4)
         self._right = text(LEFT + WIDTH, 0.905, "", va="top", ha="right", fontsize="large", linespacing=1.4)
-        self._message = text(LEFT + WIDTH, 0.052, "", ha="right", fontsize="small", parse_math=False)
+        self._message = text(0.065, 0.02, "", color=muted, fontsize="small", parse_math=False)
 
     def _connect(self) -> None:
         # Lambdas, because matplotlib holds bound methods weakly and would let the playground be collected.
@@ -190,7 +198,9 @@ class Playground:
         elif event.button == MouseButton.LEFT:
             first = self._controls.label.index_selected == 0
             shifted = "shift" in event.modifiers or event.key == "shift"
-            self._change(lambda: model.add(np.array([event.xdata, event.ydata]), 1 if first != shifted else -1))
+            self._change(
+                lambda: model.add(np.array([event.xdata, event.ydata]), 1 if first != shifted else -1)
+            )
             self._dragged, self._has_moved = len(model.X) - 1, True
 
     def _move(self, event: Any) -> None:
@@ -234,10 +244,9 @@ class Playground:
 
     def _redraw(self, message: str = "") -> None:
         model, ax = self._model, self.ax
-        for artist in [*ax.lines, *ax.collections, *ax.patches, *ax.texts]:
-            artist.remove()
         note = ax.get_title("right")
         with mpl.rc_context(self._settings):
+            wipe(ax)
             self._draw(ax, legend=False, resolution=_RESOLUTION)
             ax.set_title(note, loc="right", fontsize="small")
         headline, rows = model.status()
@@ -246,13 +255,13 @@ class Playground:
         lines = [name for name, _ in rows] or textwrap.wrap(canvas.plain(words), 34, max_lines=5)
         self._left.set_text("\n".join(lines))
         self._right.set_text("\n".join(value for _, value in rows))
-        self._message.set_text(message)
+        self._message.set_text(message or _HELP)
         drawn = sorted([*ax.lines, *ax.collections, *ax.patches, *ax.texts], key=lambda artist: artist.zorder)
         self._moving = [*drawn, self._headline, self._left, self._right, self._message]
         self._paint()
 
     def _paint(self) -> None:
-        """Repaint only what moves, over a stored image of the rest. A full draw takes several times longer."""
+        """Repaint only what moves, over a stored image of the rest. A full draw takes far longer."""
         surface: Any = self.figure.canvas
         for artist in self._moving:
             artist.set_animated(surface.supports_blit)

@@ -5,6 +5,7 @@ settings in force; `with style("slides"):` applies one of ours.
 """
 
 from svm_from_theory.plotting.animations import animate_lift, animate_path, animate_perceptron, animate_smo
+from svm_from_theory.plotting.answers import plot_check
 from svm_from_theory.plotting.canvas import parts
 from svm_from_theory.plotting.classes import plot_classes
 from svm_from_theory.plotting.curves import plot_curves, plot_losses
@@ -40,6 +41,7 @@ __all__ = [
     "label",
     "parts",
     "plot_bayes_boundary",
+    "plot_check",
     "plot_classes",
     "plot_convergence",
     "plot_curves",

@@ -15,7 +15,7 @@ from svm_from_theory.plotting.film import Animation, film, wipe
 from svm_from_theory.plotting.kernels import lifted_solutions
 from svm_from_theory.plotting.path import as_path, path_end
 from svm_from_theory.plotting.points import as_coordinates, crowding, dots, draw_signed, rings
-from svm_from_theory.plotting.smo import draw_pair
+from svm_from_theory.plotting.smo import as_problem, draw_pair
 from svm_from_theory.plotting.solution import plot_solution
 from svm_from_theory.plotting.styles import Look
 from svm_from_theory.problem import Problem
@@ -26,21 +26,23 @@ from svm_from_theory.solvers.path import SolutionPath
 _RESOLUTION = 100
 
 
-def animate_smo(problem: Problem, *, rule: str = "second_order", tol: float = 1e-2, frames: int = 40) -> Animation:
+def animate_smo(
+    problem: Problem, *, rule: str = "second_order", tol: float = 1e-2, frames: int = 40
+) -> Animation:
     """SMO on points in the plane: the pair that moved, the boundary, and the dual rising to the optimum.
 
     If there are more steps than `frames`, later steps are skipped more than early ones.
     """
-    X, look = as_coordinates(problem.X, 2), Look.current()
+    X, look = as_coordinates(as_problem(problem).X, 2), Look.current()
     steps = list(smo.steps(problem, rule=rule, tol=tol))
-    figure, left, right = _two_panels()
+    figure, left, right = _two_panels(X)
     numbers, duals = np.arange(len(steps) + 1), np.array([0, *(step.dual for step in steps)])
     right.set(xlim=(0, 1.05 * max(len(steps), 1)), ylim=(0, 1.1 * duals[-1] or 1), xlabel="step")
     right.set_ylabel(r"dual value $W(\alpha)$")
     right.xaxis.get_major_locator().set_params(integer=True, nbins=5)
 
     def draw(number: int) -> None:
-        wipe(left), wipe(right)  # type: ignore[func-returns-value]
+        wipe(left, right)
         canvas.line(right, np.column_stack([numbers, duals])[: number + 1], "dual", color=look.accent)
         dots(right, [number, duals[number]], "dual.now", color=look.accent, clip_on=False)
         if number:
@@ -81,21 +83,25 @@ def animate_perceptron(
         ending = ": none is left" if step.converged else ": stopped unfinished" * (number == len(steps))
         ax.set_title(f"after mistake {number}, in pass {step.epoch}{ending}")
 
-    return film(figure, draw, _thinned(len(steps), frames), 0.8, "The perceptron mends one mistake at a time.")
+    return film(
+        figure, draw, _thinned(len(steps), frames), 0.8, "The perceptron mends one mistake at a time."
+    )
 
 
 def animate_path(path: SolutionPath, *, frames: int = 30) -> Animation:
     """The solution as C grows through all its breakpoints, beside its margin."""
     end, look = path_end(as_path(path)), Look.current()
-    values = np.geomspace(min(path.C[0] if len(path.C) else end, end / 10), end, as_count(frames, "frames", 2))
+    values = np.geomspace(
+        min(path.C[0] if len(path.C) else end, end / 10), end, as_count(frames, "frames", 2)
+    )
     solutions = [path.at(C) for C in values]
     widths = np.array([solution.margin for solution in solutions])
-    figure, left, right = _two_panels()
+    figure, left, right = _two_panels(as_coordinates(path.problem.X, 2))
     right.set(xscale="log", xlim=values[[0, -1]], xlabel="$C$", ylabel=r"margin $1\,/\,\Vert w\Vert$")
     right.set_ylim(0, 1.1 * widths[np.isfinite(widths)].max(initial=1e-300))
 
     def draw(index: int) -> None:
-        wipe(left), wipe(right)  # type: ignore[func-returns-value]
+        wipe(left, right)
         plot_solution(solutions[index], left, **_QUIET)
         left.set_title(f"{len(solutions[index].support)} support vectors")
         canvas.line(right, np.column_stack([values, widths]), "margin", color=look.accent)
@@ -112,22 +118,24 @@ def animate_lift(X: Any, y: Any, *, C: float = math.inf, frames: int = 36) -> An
     start, end = np.column_stack([X, np.zeros(len(X))]), flat.problem.X
     boxes = [canvas.limits_around(points, pad=0.06) for points in (start, end)]
     w = flat.w
-    # From above, to a direction that lies in the separating plane.
-    azimuth = np.arctan2(w[1], w[0]) - np.radians(80)
-    elevation = np.arctan(-(w[:2] @ [np.cos(azimuth), np.sin(azimuth)]) / w[2]) if w[2] else 0.0
-    turn = (np.degrees(azimuth) + 270) % 360 - 180
+    elevation, azimuth = views.along_plane(w, tilt=3) if np.any(w) else (20, -60)
+    turn = (azimuth + 270) % 360 - 180
     figure = Figure(layout="compressed")
-    ax: Any = figure.add_subplot(projection="3d")
+    ax: Any = figure.add_subplot(projection="3d", proj_type="ortho")
 
     def draw(time: float) -> None:
-        rise, look_along = (0.5 - 0.5 * np.cos(np.pi * np.clip([time / 0.55, (time - 0.55) / 0.45], 0, 1))).tolist()
+        rise, look_along = (
+            0.5 - 0.5 * np.cos(np.pi * np.clip([time / 0.55, (time - 0.55) / 0.45], 0, 1))
+        ).tolist()
         box = (1 - rise) * boxes[0] + rise * boxes[1]
         wipe(ax)
         canvas.frame(ax, box)
         ax.set(xticklabels=[], yticklabels=[], zticklabels=[], xlabel="", ylabel="", zlabel="")
-        ax.set_box_aspect(np.ptp(box, axis=1), zoom=1.05)
+        ax.set_box_aspect(np.ptp(box, axis=1), zoom=0.95)
         ax.computed_zorder = False
-        ax.view_init(elev=80 - 45 * rise + look_along * (np.degrees(elevation) - 35), azim=-90 + rise * turn)
+        ax.view_init(
+            elev=80 - 45 * rise + look_along * (elevation - 35), azim=-90 + (rise + look_along) / 2 * turn
+        )
         if rise == 1 and np.isfinite(flat.margin):
             views.draw_sheet(ax, w, flat.bias, box, "boundary", "")
         draw_signed(ax, (1 - rise) * start + rise * end, flat.problem.y)
@@ -140,9 +148,12 @@ def animate_lift(X: Any, y: Any, *, C: float = math.inf, frames: int = 36) -> An
 _QUIET: dict[str, Any] = {"legend": False, "w": False, "slacks": False, "resolution": _RESOLUTION}
 
 
-def _two_panels() -> tuple[Figure, Any, Any]:
+def _two_panels(X: Any) -> tuple[Figure, Any, Any]:
     figure = Figure(layout="constrained")
     left, right = figure.subplots(1, 2, width_ratios=(2, 1))
+    width, height = np.ptp(canvas.limits_around(X), axis=1)
+    if 0.5 < height / width < 0.8:  # Equal scales leave the left panel low. Keep the right one level with it.
+        right.set_box_aspect(2 * height / width)
     return figure, left, right
 
 

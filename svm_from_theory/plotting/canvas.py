@@ -113,11 +113,18 @@ def frame(ax: Any, limits: Limits, names: Sequence[str] | None = None) -> bool:
         )
     if is_solid(ax):
         look = Look.current()
+        for axis, (low, high) in zip((ax.xaxis, ax.yaxis, ax.zaxis), limits, strict=True):
+            # Ticks at the very ends would run into those of the next axis.
+            ticks = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high)
+            axis.set_ticks([tick for tick in ticks if 0.04 < (tick - low) / (high - low) < 0.96])
         ax.set_box_aspect(spans if equal else None, zoom=0.88)
         for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
             axis.set_pane_color(look.paper, 0.0)
-            axis.labelpad = 0.6 * look.font
+            axis.labelpad = 0.45 * look.font
+            axis.set_rotate_label(False)
+            axis.label.set_rotation(90 * (axis is ax.zaxis and not axis.label.get_text().startswith("$")))
         ax.patch.set_alpha(0)
+        ax.tick_params(pad=0)
     elif equal:
         ax.set_aspect("equal", adjustable="box")
     else:
@@ -177,6 +184,14 @@ def right_angle(ax: Axes, corner: Any, normal: Any, size: float, part: str, **op
 def name(ax: Axes, text: str, at: Any, part: str, **options: Any) -> Label:
     """A self-placing label that belongs to a part."""
     return tag(label(ax, text, at, **options), f"{part}.label")
+
+
+def name_line(artist: Line2D, text: str, at: Any, **options: Any) -> Label:
+    """The label of a line, in its colour and as one of its part. `at` holds places on it, best first."""
+    part = (artist.get_gid() or "").rpartition("-")[0]
+    made = name(artist.axes, text, at, part, **{"color": artist.get_color(), **options})  # type: ignore[arg-type]
+    made.owner = artist
+    return made
 
 
 def remark(ax: Any, text: str) -> None:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from svm_from_theory._arrays import Indices, Matrix, as_count
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.plotting import canvas
-from svm_from_theory.plotting.fields import Field, grid_points, joined
+from svm_from_theory.plotting.fields import RESOLUTION, Field, grid_points, joined
 from svm_from_theory.plotting.points import (
     as_coordinates,
     crowding,
@@ -31,7 +31,7 @@ def plot_classes(
     feature_names: Sequence[Any] | None = None,
     limits: Any = None,
     legend: bool = True,
-    resolution: int = 300,
+    resolution: int = RESOLUTION,
 ) -> Axes:
     """Draw labelled points over the region that a classifier gives to each class.
 
@@ -83,12 +83,20 @@ def plot_classes(
 def _draw_regions(
     ax: Axes, class_of: Callable[[Matrix], Indices], count: int, limits: Matrix, resolution: int
 ) -> None:
-    from scipy.ndimage import gaussian_filter
+    from scipy.ndimage import gaussian_filter, maximum_filter, minimum_filter
 
     xs, ys = (np.linspace(low, high, resolution) for low, high in limits)
-    winners = class_of(grid_points(xs, ys)).reshape(resolution, resolution)
-    # Blurring over a cell or so turns the grid's staircase back into the curve that it samples.
-    shares = np.array([gaussian_filter(1.0 * (winners == k), 1.5, mode="nearest") for k in range(-1, count)])
+    grid = grid_points(xs, ys)
+    winners = class_of(grid).reshape(resolution, resolution)
+    numbers = np.arange(-1, count)[:, None, None]
+    shares = 1.0 * (winners == numbers)
+    # Cells on a border are sampled more finely, and a slight blur then leaves no trace of the grid.
+    mixed = maximum_filter(winners, 3) != minimum_filter(winners, 3)
+    if mixed.any():
+        inside = grid_points(*[np.linspace(-0.4, 0.4, 5)] * 2) * (xs[1] - xs[0], ys[1] - ys[0])
+        fine = class_of((grid[mixed.ravel(), None] + inside).reshape(-1, 2)).reshape(-1, len(inside))
+        shares[:, mixed] = (fine == numbers).mean(axis=2)
+    shares = gaussian_filter(shares, (0, 0.8, 0.8), mode="nearest")
     second, first = np.sort(shares, axis=0)[-2:]
     borders = []
     for index, share in enumerate(shares[1:]):

@@ -33,17 +33,19 @@ def plot_curves(x: Any, curves: Mapping[str, Any], ax: Axes | None = None) -> Ax
     return ax
 
 
-def curve(ax: Axes, x: Any, values: Any, text: str, part: str, *, near: float | None = None, **options: Any) -> None:
+def curve(
+    ax: Axes, x: Any, values: Any, text: str, part: str, *, near: float | None = None, **options: Any
+) -> None:
     """One labelled curve. Its label goes where it is clearest, or as close to x = `near` as it can."""
     vertices = np.column_stack([x, values])
-    colour = canvas.line(ax, vertices, part, **options).get_color()
+    artist = canvas.line(ax, vertices, part, **options)
     # Anchors between the vertices too. The line is straight on the page, whatever the axes' scales.
     page = ax.transScale.transform(vertices)
     between = np.linspace(0, len(page) - 1, 200)
     page = np.column_stack([np.interp(between, np.arange(len(page)), column) for column in page.T])
     anchors = ax.transScale.inverted().transform(page)
     order = np.arange(200)[::-1] if near is None else np.argsort(np.abs(anchors[:, 0] - near), kind="stable")
-    canvas.name(ax, text, anchors[order], part, color=colour)
+    canvas.name_line(artist, text, anchors[order if near is None else order[:70]])
 
 
 def level_line(ax: Axes, value: float, text: str, part: str, *, near: float | None = None) -> None:
@@ -58,17 +60,16 @@ def plot_losses(solution: Any = None, ax: Axes | None = None) -> Axes:
     if solution is not None:
         solution = as_solution(solution)
         marks = solution.problem.y * solution.decision(solution.problem.X)
-    low, high = min(-2.0, 1.05 * marks.min(initial=0)), 3.0
+    low, high = min(-3.0, 1.05 * marks.min(initial=0)), 3.0
     m = np.union1d(np.linspace(low, high, 200), [0.0, 1.0])
     hinge = hinge_loss(np.ones(len(m)), m)
     ax = canvas.axes_or_new(ax)
-    ax.set(xlim=(low, high), ylim=(-0.35, 1.4 - low), xlabel=r"functional margin $y\,f(x)$", ylabel="loss")
+    ax.set(xlim=(low, high), ylim=(-0.2, 1.5 - low), xlabel=r"functional margin $y\,f(x)$", ylabel="loss")
     steps = [low, 0, 0, high], [1, 1, 0, 0]
     curve(ax, *steps, "0–1 loss", "losses.zero_one", near=-1.5, weight=0.8, color=look.ink)
     curve(ax, m, hinge**2, "squared hinge", "losses.squared", near=-0.7, **look.curve(1))
     curve(ax, m, np.logaddexp(0, -m) / np.log(2), "logistic", "losses.logistic", near=1.6, **look.curve(2))
-    text = r"hinge, $\max(0,\ 1 - y\,f)$"
-    curve(ax, m, hinge, text, "losses.hinge", near=-0.8, weight=1.5, zorder=3, **look.curve(0))
+    curve(ax, m, hinge, "hinge", "losses.hinge", near=-2.5, weight=1.5, zorder=3, **look.curve(0))
     if len(marks):
         dots(ax, np.column_stack([marks, hinge_loss(np.ones(len(marks)), marks)]), "points", 0.7)
     return ax

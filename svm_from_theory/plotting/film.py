@@ -42,14 +42,17 @@ class Animation:
         return f'<img src="{source}" alt="{escape(self.caption)}" style="max-width:100%">'
 
 
-def wipe(ax: Axes) -> None:
+def wipe(*panels: Axes) -> None:
     """Remove what is drawn on the axes and keep their frame, which is far quicker than `clear`."""
-    for artist in [*ax.lines, *ax.collections, *ax.patches, *ax.texts]:
-        artist.remove()
-    ax.set_title("", loc="right")
+    for ax in panels:
+        for artist in [*ax.lines, *ax.collections, *ax.patches, *ax.texts]:
+            artist.remove()
+        ax.set_title("", loc="right")
 
 
-def film(figure: Figure, draw: Callable[[Any], None], scenes: Sequence[Any], seconds: float, caption: str) -> Animation:
+def film(
+    figure: Figure, draw: Callable[[Any], None], scenes: Sequence[Any], seconds: float, caption: str
+) -> Animation:
     """Call `draw` on each scene and photograph the figure. The last scene sets the layout for all."""
     from PIL import Image
 
@@ -63,17 +66,23 @@ def film(figure: Figure, draw: Callable[[Any], None], scenes: Sequence[Any], sec
         pictures.append(np.asarray(surface.buffer_rgba())[..., :3].copy())
     # One palette for all frames, so that colours do not flicker and only the changes are stored.
     # It is chosen from the distinct colours, or the large plain regions would take every entry.
-    colours, counts = np.unique(np.concatenate(pictures[:: len(pictures) // 4 + 1])[::2] @ [65536, 256, 1], return_counts=True)
+    colours, counts = np.unique(
+        np.concatenate(pictures[:: len(pictures) // 4 + 1])[::2] @ [65536, 256, 1], return_counts=True
+    )
     weighted = np.repeat(colours, np.ceil(np.sqrt(counts)).astype(int))
     sample = (weighted[None, :, None] >> np.array([16, 8, 0]) & 255).astype(np.uint8)
-    commonest = (colours[np.argsort(-counts, kind="stable")[:12], None] >> np.array([16, 8, 0]) & 255).astype(np.uint8)
+    commonest = (colours[np.argsort(-counts, kind="stable")[:12], None] >> np.array([16, 8, 0]) & 255).astype(
+        np.uint8
+    )
     rest = np.reshape(Image.fromarray(sample).quantize(_COLOURS).getpalette() or [], (-1, 3)).astype(np.uint8)
     palette = np.vstack([commonest, rest])
     frames = [_indexed(picture, palette) for picture in pictures]
     durations = np.full(len(frames), seconds)
     durations[0], durations[-1] = _FIRST_PAUSE, _LAST_PAUSE
     stream = io.BytesIO()
-    frames[0].save(stream, "GIF", save_all=True, append_images=frames[1:], duration=(1000 * durations).tolist(), loop=0)
+    frames[0].save(
+        stream, "GIF", save_all=True, append_images=frames[1:], duration=(1000 * durations).tolist(), loop=0
+    )
     return Animation(stream.getvalue(), caption, len(frames))
 
 

@@ -49,7 +49,7 @@ def plot_hyperplane(plane: Any, ax: Axes | None = None, *, point: Any = None, li
         if np.any(x != foot):
             dimension(ax, foot, x, r"$|f(x)|\,/\,\Vert w\Vert$", "distance", shrinkB=0.5 * look.marker)
             canvas.right_angle(ax, foot, x - foot, corner, "distance.angle")
-    named_line(ax, w, plane.b, box, r"$f(x) = w^\top x + b = 0$", "boundary")
+    named_line(ax, w, plane.b, box, r"$f(x) = w^\mathrm{T} x + b = 0$", "boundary")
     for index, (sign, text) in enumerate([(1, "$f > 0$"), (-1, "$f < 0$")]):
         # The corner that lies deepest in each half-plane.
         spot = box.mean(axis=1) + 0.42 * np.ptp(box, axis=1) * np.where(sign * w >= 0, 1, -1)
@@ -72,9 +72,9 @@ def plot_margin(solution: Any, ax: Axes | None = None, *, limits: Any = None) ->
         return ax
     feet = along(ends[0], ends[-1], 81)
     crossings = feet[:, None] + np.array([[1.15], [-1.15]]) * step
-    fits = ((crossings > box[:, 0]) & (crossings < box[:, 1])).all(axis=(1, 2))
+    fits = ((crossings > box[:, 0] + 1.5 * corner) & (crossings < box[:, 1] - 1.5 * corner)).all(axis=(1, 2))
     feet, taken = feet[fits] if fits.any() else feet, list(plane.project(X[solution.support]))
-    for sign, text in ((1, "$d_+$"), (-1, "$d_-$")):
+    for sign, text in ((1, r"$d_{\!+}$"), (-1, r"$d_{\!-}$")):
         on_margin = X[(solution.kinds == "on_margin") & (y == sign)]
         foot = plane.project(on_margin)[0] if len(on_margin) else _emptiest(feet, taken)
         shrink = look.marker * crowding(len(X)) * bool(len(on_margin))
@@ -83,7 +83,7 @@ def plot_margin(solution: Any, ax: Axes | None = None, *, limits: Any = None) ->
     foot = _emptiest(feet, taken)
     text = r"$\dfrac{2}{\Vert w\Vert}$"
     dimension(ax, foot - step, foot + step, text, "width", color=look.strong(3), at=foot + step / 2)
-    foot, tip = _emptiest(feet, taken), 0.72 * step
+    foot, tip = _emptiest(feet, taken), 0.85 * step
     canvas.arrow(ax, foot, foot + tip, "w")
     canvas.right_angle(ax, foot, w, corner, "w.angle", color=look.accent)
     canvas.name(ax, "$w$", along(foot + 0.8 * tip, foot + tip / 2, 4), "w", color=look.accent)
@@ -132,15 +132,24 @@ def plot_hulls(X: Any, y: Any, ax: Axes | None = None, *, limits: Any = None) ->
     draw_signed(ax, X, y)
     if witness is not None:
         draw_witness(ax, X, y, witness, crowding(len(X)))
-        canvas.name(ax, "in both hulls", witness.point, "witness")
+        canvas.name(ax, "in both hulls", witness.point, "witness", tied=True)
         return ax
     draw_hulls(ax, X, y)
     closest = margins.closest_hull_points(X, y)
     ends, plane = np.array([closest.positive_point, closest.negative_point]), closest.bisector
     canvas.line(ax, ends, "closest", color=look.accent, zorder=5)
-    dots(ax, ends, "closest.ends", 0.75, facecolors=look.paper, edgecolors=look.accent, zorder=6, linewidths=look.line)
+    dots(
+        ax,
+        ends,
+        "closest.ends",
+        0.75,
+        facecolors=look.paper,
+        edgecolors=look.accent,
+        zorder=6,
+        linewidths=look.line,
+    )
     canvas.right_angle(ax, ends.mean(axis=0), plane.w, 0.035 * np.ptp(box, axis=1).min(), "closest.angle")
-    for end, text, side in zip(ends, ("$c_+$", "$c_-$"), (plane.w, -plane.w), strict=True):
+    for end, text, side in zip(ends, (r"$c_{\!+}$", r"$c_{\!-}$"), (plane.w, -plane.w), strict=True):
         canvas.name(ax, text, end, "closest", color=look.accent, side=side, fontsize="large")
     named_line(ax, plane.w, plane.b, box, "bisector", "boundary")
     return ax
@@ -161,11 +170,12 @@ def as_line(plane: Any) -> Any:
 def named_line(ax: Axes, w: Vector, b: float, limits: Limits, text: str, part: str, **options: Any) -> None:
     """The line wᵀx + b = 0 with a label, if it crosses the limits."""
     if len(ends := plane_segment(w, b, limits)):
-        colour = canvas.line(ax, ends, part, **options).get_color()
-        canvas.name(ax, text, along(ends[0], ends[-1]), part, color=colour)
+        canvas.name_line(canvas.line(ax, ends, part, **options), text, along(ends[0], ends[-1]))
 
 
-def dimension(ax: Axes, start: Vector, end: Vector, text: str, part: str, at: Any = None, **options: Any) -> None:
+def dimension(
+    ax: Axes, start: Vector, end: Vector, text: str, part: str, at: Any = None, **options: Any
+) -> None:
     """A two-headed arrow that marks a length, with its label near the middle or near `at`."""
     options = {"color": Look.current().ink, "weight": 0.6, **options}
     canvas.arrow(ax, start, end, part, both=True, **options)

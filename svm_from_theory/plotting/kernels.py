@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm
-from matplotlib.patches import Patch
+from matplotlib.colors import LinearSegmentedColormap, LogNorm
 
 from svm_from_theory._arrays import as_count
 from svm_from_theory.errors import InvalidInputError
@@ -31,8 +30,11 @@ def plot_lift(X: Any, y: Any, ax: Axes | None = None, *, C: float = math.inf) ->
     """
     X = as_coordinates(X, 2)
     curved, flat = lifted_solutions(X, y, C)
-    solid = plot_solution(flat, canvas.axes_or_new(ax, solid=True), margins=False, support=False, legend=False)
+    solid = plot_solution(
+        flat, canvas.axes_or_new(ax, solid=True), margins=False, support=False, legend=False
+    )
     solid.set(xlabel=LIFT_NAMES[0], ylabel=LIFT_NAMES[1], zlabel=LIFT_NAMES[2])
+    solid.yaxis.labelpad = 0.9 * Look.current().font  # type: ignore[attr-defined]
     conic = Field.of(curved.decision, canvas.limits_around(X, pad=0)).level(0)
     image, drawn = np.full((len(conic), 3), np.nan), np.isfinite(conic[:, 0])
     if drawn.any():
@@ -47,10 +49,10 @@ def lifted_solutions(X: Any, y: Any, C: float) -> tuple[Solution, Solution]:
     return curved, Solution(Problem(quadratic_map(X), y, C=C), curved.alpha, curved.bias)
 
 
-def plot_gram(kernel: Kernel, X: Any, y: Any = None, ax: Axes | None = None, *, colorbar: bool = True) -> Axes:
+def plot_gram(
+    kernel: Kernel, X: Any, y: Any = None, ax: Axes | None = None, *, colorbar: bool = True
+) -> Axes:
     """Draw the Gram matrix, with 0 in the colour of the paper. With labels, it is sorted by class."""
-    from matplotlib.colors import LinearSegmentedColormap
-
     kernel, look = as_kernel(kernel), Look.current()
     K = kernel(as_training_points(X, kernel))
     classes, names = (np.zeros(len(K), dtype=int), []) if y is None else number_classes(y, len(K))
@@ -83,16 +85,19 @@ def plot_eigenfunctions(expansion: Any, ax: Axes | None = None, *, terms: int = 
     return ax
 
 
-def plot_sigmoid_map(result: Any, ax: Axes | None = None) -> Axes:
-    """Draw a `sigmoid_map`: the stronger the colour, the more negative the Gram matrix's least eigenvalue."""
-    from matplotlib.colors import LinearSegmentedColormap
+def plot_sigmoid_map(result: Any, ax: Axes | None = None, *, legend: bool = True) -> Axes:
+    """Draw a `sigmoid_map`: the stronger the colour, the more negative the Gram matrix's least eigenvalue.
+
+    Blank cells are not refuted. The colour scale is the same in every such plot.
+    """
+    from scipy.ndimage import distance_transform_edt
 
     if np.ndim(getattr(result, "refuted", None)) != 2 or min(result.refuted.shape) < 2:
         raise InvalidInputError("This plot needs a sigmoid_map over at least two gammas and two coef0s.")
     look, depth = Look.current(), np.ma.masked_where(~result.refuted, -result.smallest)
-    shades = [look.tint(1, 0.22), look.colour(1), mix(look.colour(1), look.ink, 0.75)]
+    shades = [look.tint(1, 0.3), look.tint(1, 0.6), look.colour(1), mix(look.colour(1), look.ink, 0.55)]
     colours = LinearSegmentedColormap.from_list("depth", shades)
-    norm = LogNorm(min(depth.min(), 0.1) if depth.count() else 1e-12, 1.0)
+    norm = LogNorm(1e-6, 1.0)
     # Cell edges halfway between the samples, on the scale that each axis is drawn in.
     rows, columns = np.argsort(result.coef0s), np.argsort(result.gammas)
     edges = np.exp(_edges(np.log(result.gammas[columns]))), _edges(result.coef0s[rows])
@@ -100,9 +105,15 @@ def plot_sigmoid_map(result: Any, ax: Axes | None = None) -> Axes:
     mesh = ax.pcolormesh(*edges, depth[np.ix_(rows, columns)], cmap=colours, norm=norm, rasterized=True)
     ax.set(xscale="log", xlabel="gamma", ylabel="coef0")
     ax.spines[:].set_visible(True)
-    ax.figure.colorbar(canvas.tag(mesh, "refuted"), ax=ax, label=r"refuted: $-\lambda_{\min}\,/\,\Vert K\Vert$")
-    blank = Patch(facecolor=look.paper, edgecolor=look.muted)
-    canvas.key(ax, [(blank, "not refuted on this sample")], loc="lower right", bbox_to_anchor=(1, 1), borderpad=0)
+    canvas.tag(mesh, "refuted")
+    if not result.refuted.all():
+        # The blank cell that is farthest from every shaded one and from the frame.
+        room = distance_transform_edt(np.pad(~result.refuted[np.ix_(rows, columns)], 1))[1:-1, 1:-1]
+        row, column = np.unravel_index(room.argmax(), room.shape)
+        place = result.gammas[columns[column]], result.coef0s[rows[row]]
+        canvas.tag(ax.text(*place, "not\nrefuted", ha="center", va="center"), "not_refuted")
+    if legend:
+        ax.figure.colorbar(mesh, ax=ax, label=r"refuted: $-\lambda_{\min}\,/\,\Vert K\Vert$", extend="min")
     return ax
 
 

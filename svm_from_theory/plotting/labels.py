@@ -11,11 +11,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.text import Annotation, Text
 from matplotlib.transforms import Bbox
 
-from svm_from_theory._arrays import Matrix, Vector
+from svm_from_theory._arrays import Matrix, Vector, as_floats
+from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.plotting.styles import Look
 
 # Distances from an anchor, in font sizes. A label past `_LEADER` is tied to its anchor by a line.
@@ -35,12 +37,14 @@ class Label(Annotation):
     def __init__(self, text: str, anchors: Matrix, side: Vector | None, tied: bool, **options: Any) -> None:
         look = Look.current()
         leader = {"arrowstyle": "-", "color": options.get("color", look.ink), "linewidth": 0.35 * look.line}
-        leader.update(shrinkA=0, shrinkB=0.25 * look.font)
+        leader.update(shrinkA=0, shrinkB=look.marker)
         options = {"ha": "center", "va": "center", "zorder": 8, **options}
         super().__init__(text, tuple(anchors[0]), (0, 0), textcoords="offset points", arrowprops=leader)
         self.set(**options, in_layout=False, clip_on=False)
         self.set_annotation_clip(False)
         self.anchors, self.side, self.tied = anchors, side, tied
+        # The line that the label names, if any. It keeps away from all others, so as not to seem theirs.
+        self.owner: Line2D | None = None
         self.placed_for: tuple[float, ...] | None = None
 
     def draw(self, renderer: RendererBase) -> None:
@@ -55,8 +59,10 @@ def label(ax: Axes, text: str, at: Any, *, side: Any = None, tied: bool = False,
     `side` is a direction on the page, such as (0, 1) for above. `tied` asks for a leader line even when
     the label could stand close. Other options go to matplotlib's Text.
     """
-    anchors = np.atleast_2d(np.asarray(at, dtype=float))
-    anchors = anchors[np.isfinite(anchors).all(axis=1)]
+    anchors = np.atleast_2d(as_floats(at, "at"))
+    if anchors.shape[1:] != (2,) or not (finite := np.isfinite(anchors).all(axis=1)).any():
+        raise InvalidInputError("A label needs a place: give one finite point (x, y), or rows of them.")
+    anchors = anchors[finite]
     direction = None if side is None else np.asarray(side, dtype=float) / np.hypot(*side)
     artist = Label(text, anchors, direction, tied, **options)
     ax.add_artist(artist)
@@ -117,10 +123,10 @@ class _CostMap:
         return self.costs[cells[..., 0], cells[..., 1]]
 
 
-def drawn_lines(ax: Axes) -> Iterator[Matrix]:
+def drawn_lines(ax: Axes, but: Line2D | None = None) -> Iterator[Matrix]:
     """Every line and arrow of the axes, as vertices in pixels."""
     for line in ax.lines:
-        if line.get_linestyle() != "None" and line.get_label() != BACKGROUND:
+        if line is not but and line.get_linestyle() != "None" and line.get_label() != BACKGROUND:
             yield line.get_transform().transform(line.get_xydata())
     for collection in ax.collections:
         if isinstance(collection, LineCollection):
@@ -165,14 +171,14 @@ def _place(text: Label, ax: Axes, costs: _CostMap, renderer: RendererBase) -> No
     pixels = ax.transData.transform(text.anchors)
     inside = np.flatnonzero(((pixels >= ax.bbox.p0 - 1) & (pixels <= ax.bbox.p1 + 1)).all(axis=1))
     usable = inside[:: len(inside) // _MOST_ANCHORS + 1] if len(inside) else np.array([0])
-    grids = np.meshgrid(usable, _GAPS[_GAPS > _LEADER * text.tied], _ANGLES, indexing="ij")
+    grids = np.meshgrid(usable, _GAPS[_LEADER * text.tied < _GAPS], _ANGLES, indexing="ij")
     anchor, gap, angle = (grid.ravel() for grid in grids)
     direction = np.column_stack([np.cos(angle), np.sin(angle)])
     nearest = pixels[anchor] + em * gap[:, None] * direction
     centre = nearest + half * np.clip(1.5 * direction, -1, 1)
 
-    low, high = centre - half - 0.12 * em, centre + half + 0.12 * em
-    outside = np.maximum(ax.bbox.p0 - low, 0) + np.maximum(high - ax.bbox.p1, 0)
+    low, high = centre - half - 0.16 * em, centre + half + 0.16 * em
+    outside = np.maximum(ax.bbox.p0 + 0.25 * em - low, 0) + np.maximum(high + 0.25 * em - ax.bbox.p1, 0)
     tied = gap > _LEADER
     leaders = np.linspace(pixels[anchor] + 0.8 * em * direction, nearest, 12)
     cost = costs.of_boxes(low, high) + _TEXT * outside.sum(axis=1) + gap + tied
@@ -180,6 +186,12 @@ def _place(text: Label, ax: Axes, costs: _CostMap, renderer: RendererBase) -> No
     cost += 0.004 * np.minimum(costs.of_boxes(low - 0.5 * em, high + 0.5 * em), 300)
     cost += tied * np.minimum(costs.of_points(leaders), 20).sum(axis=0) * gap / 8
     cost += 1.5 * (anchor - usable[0]) / max(np.ptp(usable), 1)
+    if text.owner is not None:
+        others = _CostMap(ax.bbox, costs.cell)
+        for vertices in drawn_lines(ax, but=text.owner):
+            others.add_line(vertices)
+        cost += 2.0 * (others.of_boxes(pixels[anchor] - 0.3 * em, pixels[anchor] + 0.3 * em) > 0)
+        cost += 1.2 * (others.of_boxes(low - 0.5 * em, high + 0.5 * em) > 0)
     if text.side is not None:
         cost += 1.5 * (1 - direction @ text.side)
 
@@ -188,6 +200,8 @@ def _place(text: Label, ax: Axes, costs: _CostMap, renderer: RendererBase) -> No
     text.xyann = tuple(np.round((centre[best] - pixels[anchor[best]]) * 72 / ax.figure.dpi, 2))
     if text.arrow_patch is not None:
         text.arrow_patch.set_visible(bool(tied[best]))
+        if text.owner is not None:
+            text.arrow_patch.shrinkB = 0  # type: ignore[attr-defined]
     costs.add_boxes(low[[best]], high[[best]], _TEXT)
     if tied[best]:
         costs.add_line(np.array([pixels[anchor[best]], nearest[best]]))

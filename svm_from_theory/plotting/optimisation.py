@@ -24,7 +24,7 @@ def plot_kkt(program: Program, x: Any, ax: Axes | None = None, *, limits: Any) -
     """Draw a program in two variables, with the gradients at x and what `check_kkt` makes of them.
 
     At a KKT point ∇f is drawn as the sum of the λᵢ∇cᵢ. At another feasible point the plot shows the
-    active constraints' gradients and a direction that lowers f. All gradients share one scale.
+    active constraints' gradients and a direction d that lowers f. All gradients share one scale.
     """
     if as_program(program).variables != 2:
         raise InvalidInputError(f"This plot needs 2 variables, but the program has {program.variables}.")
@@ -49,17 +49,20 @@ def plot_kkt(program: Program, x: Any, ax: Axes | None = None, *, limits: Any) -
         worst.fill(ax, 0, np.inf, look.tint(0, 0.17), "feasible")
     for number, field in enumerate(constraints, 1):
         if len(edge := field.level(0)):
-            canvas.line(ax, edge, f"constraints.{number}", weight=0.7, color=look.strong(0))
-            farthest = edge[np.argsort(-np.hypot(*(edge - x).T))]
-            canvas.name(ax, f"$c_{{{number}}} = 0$", farthest, f"constraints.{number}", color=look.strong(0))
+            drawn = canvas.line(ax, edge, f"constraints.{number}", weight=0.7, color=look.strong(0))
+            canvas.name_line(drawn, f"$c_{{{number}}} = 0$", edge[np.argsort(-edge[:, 1], kind="stable")])
 
     steps = 1e-6 * size * np.eye(2)
     gradient, *normals = ((values(x + steps) - values(x - steps)) / (2e-6 * size)).T
     arrows = [(gradient, r"$\nabla f$", "gradient", look.strong(1))]
     for k, (normal, value) in enumerate(zip(normals, program.constraints(x), strict=True)):
         text = rf"\nabla c_{{{k + 1}}}"
-        if report.verdict == "kkt_point" and np.hypot(*normal) * abs(report.multipliers[k]) > 1e-6 * np.hypot(*gradient):
-            arrows.append((report.multipliers[k] * normal, rf"$\lambda_{{{k + 1}}}{text}$", "normals", look.strong(0)))
+        if report.verdict == "kkt_point" and np.hypot(*normal) * abs(report.multipliers[k]) > 1e-6 * np.hypot(
+            *gradient
+        ):
+            arrows.append(
+                (report.multipliers[k] * normal, rf"$\lambda_{{{k + 1}}}{text}$", "normals", look.strong(0))
+            )
         elif report.verdict != "kkt_point" and abs(value) <= 1e-6 * size * np.hypot(*normal):
             arrows.append((normal, f"${text}$", "normals", look.strong(0)))
     scale = 0.33 * size / (max(np.hypot(*vector) for vector, *_ in arrows) or 1.0)
@@ -68,7 +71,7 @@ def plot_kkt(program: Program, x: Any, ax: Axes | None = None, *, limits: Any) -
         canvas.line(ax, corners, "parallelogram", weight=0.5, color=look.muted, linestyle=DASHES[2])
     if report.direction is not None:
         descent = 0.22 * size / scale * report.direction / np.hypot(*report.direction)
-        arrows.append((descent, "downhill", "descent", look.accent))
+        arrows.append((descent, "$d$", "descent", look.accent))
     for vector, text, part, colour in arrows:
         if np.hypot(*vector) * scale > 1e-6 * size:
             tip = x + scale * vector
@@ -78,7 +81,9 @@ def plot_kkt(program: Program, x: Any, ax: Axes | None = None, *, limits: Any) -
     return ax
 
 
-def plot_saddle(program: Program, x: float, multiplier: float, ax: Axes | None = None, *, limits: Any) -> Axes:
+def plot_saddle(
+    program: Program, x: float, multiplier: float, ax: Axes | None = None, *, limits: Any
+) -> Axes:
     """Draw the surface L(x, λ) of a program with one variable and one constraint, on 3-D axes.
 
     Two curves cross at the given point. At a saddle point it is the lowest point of one and a highest of
@@ -94,15 +99,28 @@ def plot_saddle(program: Program, x: float, multiplier: float, ax: Axes | None =
 
     surface = lifted(xs[None], multipliers[:, None]).T.reshape(3, 25, 25)
     ax = canvas.axes_or_new(ax, solid=True)
-    canvas.frame(ax, np.vstack([box, canvas.limits_around(surface[2].reshape(-1, 1), pad=0)]), ["$x$", r"$\lambda$", "$L$"])
-    ax.set_box_aspect((4, 4, 3), zoom=0.92)
+    canvas.frame(
+        ax,
+        np.vstack([box, canvas.limits_around(surface[2].reshape(-1, 1), pad=0)]),
+        ["$x$", r"$\lambda$", "$L$"],
+    )
+    ax.set_box_aspect((4, 4, 3), zoom=1)
     ax.computed_zorder = False
     ax.view_init(elev=24, azim=-68)
-    mesh = {"rstride": 2, "cstride": 2, "edgecolor": look.faint, "linewidth": 0.25 * look.line, "shade": False}
+    mesh = {
+        "rstride": 2,
+        "cstride": 2,
+        "edgecolor": look.faint,
+        "linewidth": 0.25 * look.line,
+        "shade": False,
+    }
     canvas.tag(ax.plot_surface(*surface, color=look.tint(0), alpha=0.75, zorder=1, **mesh), "surface")
     entries = [
         (canvas.line(ax, lifted(xs, point[1]), "over_x", **look.curve(0)), r"$L(x, \lambda^*)$"),
-        (canvas.line(ax, lifted(point[0], multipliers), "over_multiplier", **look.curve(1)), r"$L(x^*, \lambda)$"),
+        (
+            canvas.line(ax, lifted(point[0], multipliers), "over_multiplier", **look.curve(1)),
+            r"$L(x^*, \lambda)$",
+        ),
     ]
     dots(ax, lifted(point[:1], point[1]), "point")
     canvas.key(ax, entries, loc="upper center", ncols=2, borderaxespad=0)
@@ -112,7 +130,10 @@ def plot_saddle(program: Program, x: float, multiplier: float, ax: Axes | None =
 def plot_dual_function(
     program: Program, x: float, multipliers: Any, ax: Axes | None = None, *, box: Any = None
 ) -> Axes:
-    """Draw q(λ) at the given multipliers, below the value f(x) of a feasible x. `box` goes to `dual_function`."""
+    """Draw q(λ) at the given multipliers, below the value f(x) of a feasible x.
+
+    `box` goes to `dual_function`.
+    """
     grid, look = as_vector(multipliers, "multipliers"), Look.current()
     _require_one_of_each(program, as_number(x, "x"))
     q: Vector = np.array([dual_function(program, [value], box=box).value for value in grid])
@@ -120,11 +141,11 @@ def plot_dual_function(
         raise InvalidInputError("q is -inf at every one of these multipliers. Give a box that bounds x.")
     ax = canvas.axes_or_new(ax)
     ax.set(xlim=(grid.min(), grid.max()), xlabel=r"$\lambda$")
-    text = r"$q(\lambda) = \min_x L(x, \lambda)$"
-    curve(ax, grid, np.where(np.isfinite(q), q, np.nan), text, "dual", near=grid.min(), **look.curve(0))
+    text = r"$q(\lambda)$"
+    curve(ax, grid, np.where(np.isfinite(q), q, np.nan), text, "dual", **look.curve(0))
     level_line(ax, program.objective([x]), "$f(x^*)$", "primal")
     dots(ax, [grid[q.argmax()], q.max()], "point")
-    ax.margins(y=0.2)
+    ax.margins(y=0.15)
     return ax
 
 

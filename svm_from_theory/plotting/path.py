@@ -31,9 +31,10 @@ def plot_path(path: SolutionPath, ax: Axes | None = None, *, C_max: float | None
     if np.ndim(path.problem.C) == 0:
         bound = np.array([0, min(end, 1.15 * alpha.max())])
         curve(ax, bound, bound, r"$\alpha = C$", "bound", weight=0.5, color=look.muted, linestyle=DASHES[2])
+    ax.locator_params(nbins=5)
     ticks = np.column_stack([C[1:-1], np.zeros(len(C) - 2)])
     entries.append((dots(ax, ticks, "breakpoints", marker="|", linewidths=0.6 * look.line), "breakpoint"))
-    canvas.key(ax, entries)
+    canvas.key(ax, entries, loc="upper left")
     return ax
 
 
@@ -45,5 +46,7 @@ def path_end(path: SolutionPath) -> float:
 def as_path(path: Any) -> SolutionPath:
     """Refuse anything but a path of solutions."""
     if not isinstance(path, SolutionPath):
-        raise InvalidInputError(f"A SolutionPath is needed, but got {type(path).__name__}. Use solve_path(problem).")
+        raise InvalidInputError(
+            f"A SolutionPath is needed, but got {type(path).__name__}. Use solve_path(problem)."
+        )
     return path

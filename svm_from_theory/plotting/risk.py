@@ -65,7 +65,9 @@ def _value(item: Any) -> float:
 def plot_bayes_boundary(distribution: Any, ax: Axes | None = None, *, limits: Any = None) -> Axes:
     """Draw where a distribution of `bounds` makes both classes equally likely, over any plot on `ax`."""
     if np.shape(getattr(distribution, "box", None)) != (2, 2):
-        raise InvalidInputError("This plot needs a distribution in the plane, such as bounds.gaussian_mixture().")
+        raise InvalidInputError(
+            "This plot needs a distribution in the plane, such as bounds.gaussian_mixture()."
+        )
     ax = canvas.axes_or_new(ax)
     if limits is None:
         limits = np.sort([ax.get_xlim(), ax.get_ylim()], axis=1) if ax.has_data() else distribution.box
@@ -73,5 +75,7 @@ def plot_bayes_boundary(distribution: Any, ax: Axes | None = None, *, limits: An
     if not ax.has_data():
         canvas.frame(ax, box)
     boundary = Field.of(distribution.posterior, box).level(0.5)
-    canvas.line(ax, boundary, "bayes", weight=1.2, color=Look.current().accent, linestyle=DASHES[3], zorder=2.6)
+    canvas.line(
+        ax, boundary, "bayes", weight=1.2, color=Look.current().accent, linestyle=DASHES[3], zorder=2.6
+    )
     return ax

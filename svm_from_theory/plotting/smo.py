@@ -21,13 +21,17 @@ from svm_from_theory.solvers import smo
 _RULE_NAMES = {"platt": "Platt", "most_violating": "most violating", "second_order": "second order"}
 
 
-def plot_smo_step(problem: Problem, before: Any, step: smo.Step, ax: Axes | None = None, *, limits: Any = None) -> Axes:
+def plot_smo_step(
+    problem: Problem, before: Any, step: smo.Step, ax: Axes | None = None, *, limits: Any = None
+) -> Axes:
     """Draw a step in the plane of its two multipliers, over the level curves of the dual.
 
     `before` is α before the step: the previous step's `alpha`, or zeros. The pair may move along one
     line, which keeps yᵀα = 0, and the box 0 ≤ α ≤ C cuts that line at L and H.
     """
-    alpha, y, pair = as_vector(before, "before", len(problem)), problem.y, [step.i, step.j]
+    if not isinstance(step, smo.Step):
+        raise InvalidInputError(f"step must come from smo.steps(problem), but it is {type(step).__name__}.")
+    alpha, y, pair = as_vector(before, "before", len(as_problem(problem))), problem.y, [step.i, step.j]
     look, upper, old, new = Look.current(), problem.upper[pair], alpha[pair], step.alpha[pair]
     direction = np.array([-y[step.i] * y[step.j], 1.0])
     if not np.allclose(np.delete(alpha, pair), np.delete(step.alpha, pair)) or not np.allclose(
@@ -53,9 +57,10 @@ def plot_smo_step(problem: Problem, before: Any, step: smo.Step, ax: Axes | None
         return (Z - old) @ g - np.einsum("ni,ij,nj->n", Z - old, Q, Z - old) / 2
 
     field, best = Field.of(gain, box, 80), gain(top[None])[0]
-    spacing = np.ptp(field.values) / 12 or 1.0
-    contours = joined(field.level(best + k * spacing) for k in range(-12, 13))
+    spacing = np.ptp(field.values) / 9 or 1.0
+    contours = joined(field.level(best + k * spacing) for k in range(-12, 13) if k)
     canvas.line(ax, contours, "contours", weight=0.35, color=look.faint, zorder=1, label=BACKGROUND)
+    canvas.line(ax, field.level(best), "contours.top", weight=0.45, color=look.muted, zorder=1)
     outline = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) * edge
     canvas.tag(ax.fill(*outline.T, color=look.tint(0), zorder=0.5)[0], "box")
     canvas.line(ax, outline, "box.edge", weight=0.6, color=look.strong(0))
@@ -70,11 +75,18 @@ def plot_smo_step(problem: Problem, before: Any, step: smo.Step, ax: Axes | None
     canvas.name(ax, "new", new, "new", color=look.accent)
     if not np.allclose(top, new) and np.array_equal(top, shown[2]):
         dots(ax, top, "unclipped", marker="X", size=1.2, color=look.strong(1), linewidths=0)
-        canvas.name(ax, "unclipped", top, "unclipped", color=look.strong(1))
+        canvas.name(ax, "unclipped", top, "unclipped", color=look.strong(1), side=top - far / 2)
     for end, text, value in zip(ends, "LH", (step.low, step.high), strict=True):
         if np.isfinite(value):
             canvas.name(ax, f"${text}$", end, "feasible")
     return ax
+
+
+def as_problem(problem: Any) -> Problem:
+    """Refuse anything but a two-class problem, which is all that the readable SMO solves."""
+    if not isinstance(problem, Problem):
+        raise InvalidInputError(f"A Problem is needed, but got {type(problem).__name__}. Use Problem(X, y).")
+    return problem
 
 
 def draw_pair(ax: Axes, X: Matrix, step: smo.Step) -> None:
@@ -94,9 +106,12 @@ def plot_convergence(
     max_steps: int = 5000,
 ) -> Axes:
     """Run SMO with each selection rule, and draw the least duality gap so far against the step."""
+    problem = as_problem(problem)
     limit, look = as_count(max_steps, "max_steps"), Look.current()
     runs = {
-        rule: np.minimum.accumulate([step.gap for step in islice(smo.steps(problem, rule=rule, tol=tol), limit)])
+        rule: np.minimum.accumulate(
+            [step.gap for step in islice(smo.steps(problem, rule=rule, tol=tol), limit)]
+        )
         for rule in ([rules] if isinstance(rules, str) else rules)
     }
     ax = canvas.axes_or_new(ax)
@@ -104,10 +119,12 @@ def plot_convergence(
     for index, (rule, gaps) in enumerate(runs.items()):
         shown = np.flatnonzero(np.isfinite(gaps) & (gaps > 0))
         if len(shown):
-            text = f"{_RULE_NAMES.get(rule, rule)}\n{len(gaps)} steps" + (", unfinished" * (len(gaps) == limit))
+            text = f"{_RULE_NAMES.get(rule, rule)}\n{len(gaps)} steps" + (
+                ", unfinished" * (len(gaps) == limit)
+            )
             curve(ax, shown + 1, gaps[shown], text, f"rules.{rule}", **look.curve(index))
         else:
             canvas.remark(ax, f"{_RULE_NAMES.get(rule, rule)}: no finite, positive gap in {len(gaps)} steps")
-    ax.margins(x=0.12, y=0.16)
+    ax.margins(x=0.12, y=0.22)
     ax.set_xlim(left=0)
     return ax

@@ -208,13 +208,27 @@ def space(ax: Any, solution: Solution, options: Options) -> tuple[Matrix, Entrie
             slices += [np.insert(field.level(0), 2, z, axis=1), np.full((1, 3), np.nan)]
         return X, [(canvas.line(ax, np.concatenate(slices), "boundary", weight=0.45), "$f = 0$, in slices")]
     w, b = solution.w, solution.bias
-    # Look almost along the plane, so that the gap between the classes shows.
-    ax.view_init(elev=12, azim=float(np.degrees(np.arctan2(w[1], w[0]))) - 80)
+    ax.set_proj_type("ortho")
+    ax.view_init(*along_plane(w))
     entries = draw_sheet(ax, w, b, limits, "boundary", "$f = 0$")
     if options.margins:
         sheets = draw_sheet(ax, w, b - 1, limits, "margins.plus", r"$f = \pm 1$")
         entries += (sheets + draw_sheet(ax, w, b + 1, limits, "margins.minus", r"$f = \pm 1$"))[:1]
     return X, entries
+
+
+def along_plane(w: Vector, tilt: float = 7.0) -> tuple[float, float]:
+    """The elevation and azimuth, in degrees, of a view `tilt` degrees off a plane, where its gap shows.
+
+    Of such views it takes one that is a little from above, and that looks along no coordinate axis.
+    """
+    elevation, azimuth = (grid.ravel() for grid in np.meshgrid(np.arange(6, 41.0), np.arange(-180, 180.0)))
+    up, around = np.radians(elevation), np.radians(azimuth)
+    views = np.column_stack([np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)])
+    off_plane = np.degrees(np.arcsin(np.clip(np.abs(views @ w) / np.linalg.norm(w), 0, 1)))
+    cost = 4 * np.abs(off_plane - tilt) + 0.5 * np.abs(elevation - 20) + np.abs(azimuth % 90 - 45)
+    best = np.argmin(np.round(cost + 0.01 * np.abs(azimuth + 60), 6))
+    return float(elevation[best]), float(azimuth[best])
 
 
 def draw_sheet(ax: Any, w: Vector, b: float, limits: Limits, part: str, text: str) -> Entries:
