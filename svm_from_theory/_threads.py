@@ -16,6 +16,8 @@ _Item = TypeVar("_Item")
 # BLAS's limit is global, so one caller at a time leads a team. Any other caller works alone.
 _leading = threading.Lock()
 _local = threading.local()
+# A thread is worth waking for about this many multiplications.
+_WORTH_WAKING = 4e6
 
 
 @cache
@@ -42,9 +44,10 @@ def team() -> Iterator[None]:
         _leading.release()
 
 
-def team_size() -> int:
-    """How many threads `spread` would use here, inside a `team`."""
-    return _local.team[1] if getattr(_local, "team", None) else 1
+def threads_for(multiplications: float) -> int:
+    """Into how many parts to cut this much work, inside a `team`."""
+    size = _local.team[1] if getattr(_local, "team", None) else 1
+    return max(1, int(min(size, multiplications / _WORTH_WAKING)))
 
 
 def spread(task: Callable[[_Item], Any], items: Sequence[_Item]) -> None:
@@ -65,8 +68,8 @@ def spread(task: Callable[[_Item], Any], items: Sequence[_Item]) -> None:
     if len(waiting) < 2:
         return work()
     with team():
-        ours, helpers = getattr(_local, "team", None), min(team_size(), len(waiting)) - 1
-        started = [ours[0].submit(work) for _ in range(helpers)] if ours else []
+        ours = getattr(_local, "team", None)
+        started = [ours[0].submit(work) for _ in range(min(ours[1], len(waiting)) - 1)] if ours else []
         _local.team = None  # A task that spreads again finds every thread taken.
         try:
             work()

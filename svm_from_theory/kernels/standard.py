@@ -1,14 +1,16 @@
 """The four kernels on vectors that every course uses. Parameters have scikit-learn's names."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Never
 
 import numpy as np
 
-from svm_from_theory._arrays import ROUNDING, Matrix, Points, Vector, as_count, as_number
+from svm_from_theory._arrays import ROUNDING, Mask, Matrix, Points, Vector, as_count, as_number
 from svm_from_theory.errors import InvalidInputError
-from svm_from_theory.kernels.base import Kernel, row_blocks, sums_to_zero
+from svm_from_theory.kernels.base import Kernel, sums_to_zero
+from svm_from_theory.kernels.sums import Tiles, tiled_sum
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Linear(Kernel):
         return X @ Z.T
 
     def diagonal(self, X: Any) -> Vector:
-        return self._finite(squared_norms(self.prepare(X)))
+        return self._finite(squared_norms(_prepared(self, X)))
 
     def _formula(self, x: str, z: str) -> str:
         return f"{x}.{z}"
@@ -48,6 +50,12 @@ def linear_weights(X: Matrix, coefficients: Vector) -> tuple[Vector, Vector]:
     if len(X) and sums_to_zero(coefficients):
         X = X - X.mean(axis=0)
     return X.T @ coefficients, ROUNDING * (np.abs(X).T @ np.abs(coefficients))
+
+
+def _prepared(kernel: Kernel, X: Any) -> Points:
+    """`kernel.prepare(X)`, without the copy if X is a checked matrix already."""
+    is_matrix = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size
+    return X if is_matrix and not X.flags.writeable and np.isfinite(X).all() else kernel.prepare(X)
 
 
 def squared_norms(X: Matrix) -> Vector:
@@ -77,17 +85,16 @@ class Polynomial(Kernel):
 
     def diagonal(self, X: Any) -> Vector:
         with np.errstate(over="ignore"):
-            return self._finite(self._of_inner_products(squared_norms(self.prepare(X))))
+            return self._finite(self._of_inner_products(squared_norms(_prepared(self, X))))
 
     def _of_inner_products(self, products: Matrix) -> Matrix:
-        # Repeated squaring is several times faster than numpy's general power.
-        base = self.gamma * products + self.coef0
-        result = base.copy()
-        for bit in bin(self.degree)[3:]:
-            result *= result
-            if bit == "1":
-                result *= base
-        return result
+        return raise_in_place(self.gamma * products + self.coef0, self.degree)
+
+    def _weighted_sum(self, Z: Points, X: Points, coefficients: Vector) -> Vector:
+        def tiles(rows: slice) -> Tiles:
+            return lambda columns: self._of_inner_products(Z[rows] @ X[columns].T)
+
+        return self._finite(tiled_sum(len(Z), coefficients, tiles))
 
     def _formula(self, x: str, z: str) -> str:
         return f"({_affine(self.gamma, self.coef0, x, z)})^{self.degree}"
@@ -103,6 +110,16 @@ class Polynomial(Kernel):
     def _bounds(self, X: Points) -> tuple[Vector, Vector]:
         size = (self.gamma * squared_norms(X) + abs(self.coef0)) ** float(self.degree)
         return size, ROUNDING * self.degree * size
+
+
+def raise_in_place(values: Matrix, degree: int) -> Matrix:
+    """valuesᵈ by repeated squaring, which is several times faster than numpy's general power."""
+    base = values.copy() if degree & (degree - 1) else values
+    for bit in bin(degree)[3:]:
+        values *= values
+        if bit == "1":
+            values *= base
+    return values
 
 
 def _affine(gamma: float, coef0: float, x: str, z: str) -> str:
@@ -198,39 +215,65 @@ class Gaussian(Kernel):
         return np.exp(exponents, out=exponents)
 
     def diagonal(self, X: Any) -> Vector:
-        return np.ones(len(self.prepare(X)))
+        return np.ones(len(_prepared(self, X)))
 
     def _exponents(self, X: Matrix, Z: Matrix) -> Matrix:
         """−gamma·‖xᵢ − zⱼ‖², accurate however far the points are from the origin."""
-        from scipy.spatial.distance import cdist
-
-        if X.size * len(Z) <= _DIRECT_WORK:
-            return -self.gamma * cdist(X, Z, "sqeuclidean")
-        centre, scale = Z.mean(axis=0), math.sqrt(self.gamma)
-        A, B = (X - centre) * scale, (Z - centre) * scale
-        a, b = squared_norms(A), squared_norms(B)
-        # Two extra coordinates make one matrix product give 2aᵀb − ‖a‖² − ‖b‖².
-        exponents = (
-            np.column_stack([2 * A, -a, -np.ones(len(A))]) @ np.column_stack([B, np.ones(len(B)), b]).T
-        )
-        rows, columns = np.flatnonzero(a > _FAR_EXPONENT), np.flatnonzero(b > _FAR_EXPONENT)
-        exponents[np.ix_(rows, columns)] = -self.gamma * cdist(X[rows], Z[columns], "sqeuclidean")
+        exponents = self._exponent_tiles(X, Z)(slice(None))(slice(None))
         if X is Z:
             np.fill_diagonal(exponents, 0)
         return np.minimum(exponents, 0, out=exponents)
 
+    def _exponent_tiles(self, X: Matrix, Z: Matrix) -> Callable[[slice], Tiles]:
+        """The same exponents, to be asked for by rows and then by columns. Z is prepared only once."""
+        from scipy.spatial.distance import cdist
+
+        if X.size * len(Z) <= _DIRECT_WORK:
+            return lambda rows: lambda columns: -self.gamma * cdist(X[rows], Z[columns], "sqeuclidean")
+        centre = Z.mean(axis=0)
+
+        def extended(points: Matrix, norm_at: int) -> tuple[Matrix, Mask]:
+            # With a = √(2·gamma)·(x − centre), two extra coordinates make one product aᵀb − ½‖a‖² − ½‖b‖².
+            result = np.ones((len(points), points.shape[1] + 2))
+            result[:, :-2] = scaled = (points - centre) * math.sqrt(2 * self.gamma)
+            result[:, norm_at] = -squared_norms(scaled) / 2
+            return result, result[:, norm_at] < -_FAR_EXPONENT
+
+        with np.errstate(over="ignore", invalid="ignore"):
+            B, is_far = extended(Z, -1)
+
+        def tiles(rows: slice) -> Tiles:
+            A, row_is_far = extended(X[rows], -2)
+            far_rows = np.flatnonzero(row_is_far)
+
+            def tile(columns: slice) -> Matrix:
+                exponents = A @ B[columns].T
+                if len(far_rows) and len(far := np.flatnonzero(is_far[columns])):
+                    distances = cdist(X[rows][far_rows], Z[columns][far], "sqeuclidean")
+                    exponents[np.ix_(far_rows, far)] = -self.gamma * distances
+                return exponents
+
+            return tile
+
+        return tiles
+
     def _is_flat(self, X: Matrix) -> bool:
         """Whether every value on X is close to 1, so that the geometry sits in the trailing digits."""
-        return bool(self.gamma * np.sum(np.ptp(X, axis=0) ** 2) < 0.1)
+        # The first few points settle the usual case.
+        return all(self.gamma * np.sum(np.ptp(points, axis=0) ** 2) < 0.1 for points in (X[:16], X))
 
     def _shifted(self, X: Points, Z: Points, anchor: Points) -> Matrix:
         return np.expm1(self._exponents(X, Z)) if self._is_flat(anchor) else self._checked(X, Z)
 
     def _weighted_sum(self, Z: Points, X: Points, coefficients: Vector) -> Vector:
-        if not (sums_to_zero(coefficients) and self._is_flat(X)):
-            return super()._weighted_sum(Z, X, coefficients)
-        blocks = row_blocks(len(Z), len(X))
-        return np.concatenate([np.expm1(self._exponents(Z[rows], X)) @ coefficients for rows in blocks])
+        exponential = np.expm1 if sums_to_zero(coefficients) and self._is_flat(X) else np.exp
+        exponents = self._exponent_tiles(Z, X)
+
+        def tiles(rows: slice) -> Tiles:
+            tile = exponents(rows)
+            return lambda columns: exponential(values := tile(columns), out=values)
+
+        return self._finite(tiled_sum(len(Z), coefficients, tiles))
 
     def _sum_rounding(self, Z: Points, X: Points, coefficients: Vector) -> Vector:
         largest_term = np.ones(len(Z))

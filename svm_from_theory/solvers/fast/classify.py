@@ -52,8 +52,8 @@ def approach(
         as_programme(problem, None if start is None else feasible_start(problem.y, problem.upper, start))
         for problem, start in zip(problems, starts or [None] * len(problems), strict=True)
     ]
-    space = Workspace(problems[0].kernel, problems[0].X, cache_mb)
-    answers = solve_together(programmes, tols, space, max_iterations=max_iterations)
+    space = Workspace(problems[0].kernel, problems[0].X, cache_mb, len(problems))
+    answers = solve_together(programmes, tols, space, max_iterations=max_iterations, progress=progress)
     return list(map(as_solution, problems, answers, tols))
 
 

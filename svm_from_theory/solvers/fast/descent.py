@@ -2,146 +2,152 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
 from svm_from_theory._arrays import Indices, Vector
-from svm_from_theory.solvers.fast.gram import Gram
+from svm_from_theory.solvers.fast.gram import Floats, Gram
+from svm_from_theory.solvers.fast.loops import Loops
 from svm_from_theory.solvers.fast.newton import MAX_FREE, newton_cost, newton_step
 from svm_from_theory.solvers.fast.rows import Rows
+from svm_from_theory.solvers.fast.state import State
 
-WORKING_SET = 256
-# A block is solved until its violation is this share of the whole problem's.
-_BLOCK_SHARE = 0.1
+# A block is solved until its violation is this share of the whole problem's, or of the target.
+_BLOCK_SHARE, _BLOCK_AIM = 0.1, 0.5
+# A block gets at most this many pair steps for each of its variables.
+_STEPS_EACH = 4
+# Shrinking is considered every few rounds, and a shrunken problem gains this factor before all return.
+_SHRINK_EVERY, _SHRUNK_GAIN = 4, 1e3
 
 
 @dataclass
-class State:
-    """β = s∘a in its box, with residuals r. Variable i belongs to point `index[i]`.
+class NewtonAccount:
+    """When to take a Newton step on up to `most` free variables: sooner while it outdoes pair steps."""
 
-    Σβ is kept on each side of `split`.
-    """
+    most: int
+    # The step waits until the pair steps' `credit` is `wait` times its own cost.
+    wait: float = 2.0
+    credit: float = 0.0
 
-    beta: Vector
-    r: Vector
-    lower: Vector
-    upper: Vector
-    ridge: Vector
-    index: Indices
-    split: int
-    is_one_to_one: bool
+    def is_due(self, free: int, features: float) -> bool:
+        size = min(free, self.most)
+        return self.credit > self.wait * newton_cost(size, features, size // 16)
 
-    @property
-    def sides(self) -> list[slice]:
-        return [slice(a, b) for a, b in ((0, self.split), (self.split, len(self.r))) if a < b]
-
-    def subset(self, kept: Indices) -> tuple["State", Indices]:
-        """The problem in these variables alone, and the points that it needs."""
-        if self.is_one_to_one:
-            points, index = kept, np.arange(len(kept))
-        else:
-            points, index = np.unique(self.index[kept], return_inverse=True)
-        arrays = (array[kept] for array in (self.beta, self.r, self.lower, self.upper, self.ridge))
-        beta, r, lower, upper, ridge = arrays
-        split = int(np.searchsorted(kept, self.split))
-        return State(beta, r, lower, upper, ridge, index, split, self.is_one_to_one), points
-
-    def move(self, variables: Indices, beta: Vector, rows: Rows) -> float:
-        """Set these variables and update every residual. Returns the step's squared length."""
-        step = beta - self.beta[variables]
-        self.beta[variables] = beta
-        moved = step.nonzero()[0]
-        variables, step = variables[moved], step[moved]
-        self.r[variables] -= self.ridge[variables] * step
-        if self.is_one_to_one:
-            self.r -= rows.combination(variables, step)
-        else:
-            points, position = np.unique(self.index[variables], return_inverse=True)
-            self.r -= rows.combination(points, np.bincount(position, step, len(points)))[self.index]
-        return float(step @ step)
+    def settle(self, was_better: bool) -> None:
+        self.wait = max(self.wait / 4, 1 / 64) if was_better else min(self.wait * 4, 16)
+        self.credit = 0
 
 
 @dataclass
 class Effort:
-    """What one solve has spent, and when it must stop."""
+    """What one solve has spent, and when it must stop.
+
+    Costs are estimated seconds, because a real clock would make answers differ from run to run.
+    """
 
     most_steps: int
     report: Callable[[float], None]
     steps: int = 0
-    # Estimated seconds of pair steps since the last Newton step. A clock would make answers vary.
-    credit: float = 0.0
+    # The latest gain per second of pair steps.
+    pace: float = 0.0
+    # With a Gram matrix of low rank, small Newton steps send most free variables to their bounds.
+    small: NewtonAccount = field(default_factory=lambda: NewtonAccount(256))
+    large: NewtonAccount = field(default_factory=lambda: NewtonAccount(MAX_FREE))
     # The squared length of all steps since r was last exact, and the error in r per unit of length.
     travel: float = 0.0
     roughness: float = 0.0
-    most_noise: float = math.inf
+    # The largest variable so far, and the size at which rounding leaves nothing to solve for.
+    largest: float = 0.0
+    hopeless: float = math.inf
 
     @property
     def noise(self) -> float:
         return self.roughness * math.sqrt(self.travel)
 
+    @property
+    def is_spent(self) -> bool:
+        return self.steps >= self.most_steps or not self.largest < self.hopeless
 
-def descend(state: State, rows: Rows, double: Gram, target: float, effort: Effort) -> None:
+    def record(self, step: Vector, beta: Vector) -> None:
+        self.travel += float(step @ step)
+        self.largest = max(float(np.abs(beta).max()), self.largest)
+
+
+def descend(state: State, rows: Rows, double: Callable[[], Gram], target: float, effort: Effort) -> None:
     """Improve β until its violation, as far as `rows` can tell, is at most `target` or lost in noise."""
-    loops, size = rows.loops, len(state.r)
-    working = np.empty(0, np.intp)
-    chosen = np.zeros(size, bool)
+    loops, size, most = rows.loops, len(state.r), rows.working_set
+    working, step = np.empty(0, np.intp), np.empty(0)
+    whole: Floats | None = None
     rounds = 0
-    while effort.steps < effort.most_steps and effort.noise <= effort.most_noise:
-        limits, worst = [], []
-        for side in state.sides:
-            arrays = state.r[side], state.beta[side], state.lower[side], state.upper[side]
-            lo, hi, variables = loops.extremes(*arrays, WORKING_SET // 4 // len(state.sides))
-            limits.append((lo, hi))
-            worst.append(variables + side.start)
+    while not effort.is_spent:
+        limits, worst = _violators(state, loops, most // 4)
         violation = max(lo - hi for lo, hi in limits)
         if not violation > max(target, effort.noise):
             return
         effort.report(violation)
         rounds += 1
-        if rounds % 4 == 0 and size > 2 * WORKING_SET:
-            kept = _undecided(state, limits)
-            if len(kept) < size / 2:
-                part, points = state.subset(kept)
-                goal = max(target, violation / 1000)
-                descend(part, rows.subset(points), double.subset(points), goal, effort)
-                state.move(kept, part.beta, rows)
-                continue
-        if effort.credit > newton_cost(0, 0):
-            free = ((state.beta > state.lower) & (state.beta < state.upper)).nonzero()[0]
-            if 1 < len(free) <= MAX_FREE and effort.credit > 2 * newton_cost(len(free), rows.gram.cost):
-                effort.credit = 0
-                effort.travel += state.move(free, _newton(state, free, double), rows)
-                continue
-        if size <= WORKING_SET:
+        if rounds % _SHRINK_EVERY == 0 and len(kept := _undecided(state, limits)) < rows.shrinks_below:
+            _descend_on(kept, state, rows, double, max(target, violation / _SHRUNK_GAIN), effort)
+            continue
+        if _newton(state, rows, double, effort):
+            continue
+        if size <= most:
             working = np.arange(size)
+            K = whole = state.block(working, rows) if whole is None else whole
         else:
-            chosen[:] = False
-            for variables in worst:
-                chosen[variables] = True
-            beta = state.beta[working]
-            free = working[(beta > state.lower[working]) & (beta < state.upper[working]) & ~chosen[working]]
-            chosen[free[: WORKING_SET - np.count_nonzero(chosen)]] = True
-            working = chosen.nonzero()[0]
-        K = rows.block(state.index[working])
-        K.flat[:: len(K) + 1] += state.ridge[working]
-        beta = state.beta[working]
-        steps = loops.pair_steps(
-            K,
-            state.r[working],
-            beta,
-            state.lower[working],
-            state.upper[working],
-            int(np.searchsorted(working, state.split)),
-            max(target / 2, _BLOCK_SHARE * violation),
-            min(2 * len(working) + 16, effort.most_steps - effort.steps),
-        )
+            working = _working_set(state, worst, working, step, most)
+            K = state.block(working, rows)
+        r, beta, lower, upper, split = state.part(working)
+        goal = max(target * _BLOCK_AIM, _BLOCK_SHARE * violation)
+        # While Newton steps do better, pair steps serve mainly to free variables for them.
+        each = _STEPS_EACH * min(effort.small.wait, effort.large.wait, 1)
+        allowed = min(int(each * len(working)) + 16, effort.most_steps - effort.steps)
+        steps = loops.pair_steps(K, r, beta, lower, upper, split, goal, allowed)
+        step, gain = state.move(working, beta, rows)
+        cost = steps * (loops.step_cost + 1e-9 * len(working)) + _update_cost(step, state)
         effort.steps += steps
-        effort.credit += steps * loops.step_cost + 1e-4 + len(working) * size * 1e-10
-        length = state.move(working, beta, rows)
-        effort.travel += length
-        if length == 0:
+        effort.small.credit += cost
+        effort.large.credit += cost
+        effort.pace = gain / cost
+        effort.record(step, beta)
+        if not step.any():
             return
+
+
+def _descend_on(
+    kept: Indices, state: State, rows: Rows, double: Callable[[], Gram], target: float, effort: Effort
+) -> None:
+    """Shrinking: solve for the kept variables alone, then bring the other residuals up to date at once."""
+    part, points = state.subset(kept)
+    descend(part, rows.subset(points), cache(lambda: double().subset(points)), target, effort)
+    state.move(kept, part.beta, rows)
+
+
+def _violators(state: State, loops: Loops, count: int) -> tuple[list[tuple[float, float]], Indices]:
+    """(lo, hi) on each side, and about `count` of the worst variables at each end."""
+    limits, worst, sides = [], [], state.sides
+    for side in sides:
+        arrays = state.r[side], state.beta[side], state.lower[side], state.upper[side]
+        lo, hi, variables = loops.extremes(*arrays, count // len(sides))
+        limits.append((lo, hi))
+        worst.append(variables + side.start)
+    return limits, np.concatenate(worst)
+
+
+def _working_set(state: State, worst: Indices, last: Indices, step: Vector, most: int) -> Indices:
+    """The worst violators, and the free variables that moved most in the last round.
+
+    Without those, two working sets would undo each other's work in turn.
+    """
+    chosen = np.zeros(len(state.r), bool)
+    chosen[worst] = True
+    beta = state.beta[last]
+    free = (beta > state.lower[last]) & (beta < state.upper[last]) & ~chosen[last]
+    by_step = np.argsort(-np.abs(step[free]))
+    chosen[last[free][by_step][: most - np.count_nonzero(chosen)]] = True
+    return chosen.nonzero()[0]
 
 
 def _undecided(state: State, limits: list[tuple[float, float]]) -> Indices:
@@ -154,8 +160,23 @@ def _undecided(state: State, limits: list[tuple[float, float]]) -> Indices:
     return kept.nonzero()[0]
 
 
-def _newton(state: State, free: Indices, double: Gram) -> Vector:
-    K = double.block(state.index[free])
-    K.flat[:: len(K) + 1] += state.ridge[free]
-    split = int(np.searchsorted(free, state.split))
-    return newton_step(K, state.r[free], state.beta[free], state.lower[free], state.upper[free], split)
+def _newton(state: State, rows: Rows, double: Callable[[], Gram], effort: Effort) -> bool:
+    """Take a Newton step if one is due."""
+    free, features = state.free(), rows.gram.cost
+    is_large = len(free) > effort.small.most and effort.large.is_due(len(free), features)
+    account = effort.large if is_large else effort.small
+    if len(free) < 2 or not account.is_due(len(free), features):
+        return False
+    if len(free) > account.most:
+        distance = np.abs(state.r[free] - state.r[free].mean())
+        free = np.sort(free[np.argpartition(distance, -account.most)[-account.most :]])
+    beta, held = newton_step(state.block(free, double()), *state.part(free))
+    step, gain = state.move(free, beta, rows)
+    cost = newton_cost(len(free), features, held) + _update_cost(step, state)
+    account.settle(gain / cost > effort.pace)
+    effort.record(step, beta)
+    return True
+
+
+def _update_cost(step: Vector, state: State) -> float:
+    return 1e-4 + int(np.count_nonzero(step)) * len(state.r) * 3e-10

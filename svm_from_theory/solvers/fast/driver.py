@@ -1,19 +1,23 @@
 """Search with rough kernel values, check with exact ones, and repeat until the check passes."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import cached_property, partial
 
 import numpy as np
 
 from svm_from_theory._arrays import EPS, Points, Vector, as_count, as_number
+from svm_from_theory._threads import team
 from svm_from_theory.errors import NotConvergedError
 from svm_from_theory.kernels import Kernel
-from svm_from_theory.solvers.fast.descent import Effort, State, descend
-from svm_from_theory.solvers.fast.gram import Gram, double_gram, single_gram
-from svm_from_theory.solvers.fast.loops import NUMPY_LOOPS
+from svm_from_theory.solvers.fast.descent import Effort, descend
+from svm_from_theory.solvers.fast.gram import Gram, double_gram
+from svm_from_theory.solvers.fast.loops import choose_loops
 from svm_from_theory.solvers.fast.programme import Answer, Programme
+from svm_from_theory.solvers.fast.progress import progress_bar
 from svm_from_theory.solvers.fast.rows import Rows
+from svm_from_theory.solvers.fast.state import State
 
 CACHE_MB = 1000.0
 # Below this many points, float32 would save nothing.
@@ -29,26 +33,19 @@ _HOPELESS = 1e-2
 class Workspace:
     """The kernel values of one set of points, shared by all the machines that are trained on them."""
 
-    def __init__(self, kernel: Kernel, X: Points, cache_mb: float = CACHE_MB) -> None:
+    def __init__(self, kernel: Kernel, X: Points, cache_mb: float = CACHE_MB, fits: int = 1) -> None:
         self.kernel, self.X = kernel, X
         self.budget = as_number(cache_mb, "cache_mb", above=0) * 2**20
-        single = single_gram(kernel, X) if len(X) >= _SINGLE_FROM else None
-        self.rows = Rows(single or self.double, self.budget, NUMPY_LOOPS)
+        loops = choose_loops(len(X), fits)
+        single = loops.single_gram(kernel, X) if len(X) >= _SINGLE_FROM else None
+        self.rows = Rows(single or self.double, self.budget, loops)
 
     @cached_property
     def double(self) -> Gram:
-        return double_gram(self.kernel, self.X)
-
-    @cached_property
-    def scale(self) -> float:
-        """The size of the largest kernel values."""
-        gram, points = self.rows.gram, np.arange(len(self.X))
-        if gram.cost == math.inf or gram is not self.double:
-            return float(np.abs(self.kernel.diagonal(self.X)).max())
-        return float(np.abs(gram.block(points[:: len(points) // 256 + 1])).max())
+        return double_gram(self.kernel, self.X, self.budget / 2)
 
     def use_double(self) -> None:
-        if self.rows.gram is not self.double:
+        if self.rows.gram.dtype != np.float64:
             self.rows = Rows(self.double, self.budget, self.rows.loops)
 
     def exact_values(self, coefficients: Sequence[Vector]) -> list[Vector]:
@@ -81,9 +78,8 @@ class _Run:
             split=int(np.sum(s < 0)) if programme.within_class else 0,
             is_one_to_one=programme.index is None and not programme.within_class,
         )
-        self.best: Answer | None = None
+        self.answer: Answer | None = None
         self.failures = 0
-        self.has_diverged = False
 
     @property
     def signed(self) -> Vector:
@@ -93,20 +89,18 @@ class _Run:
 
     @property
     def is_over(self) -> bool:
-        if self.best is None:
+        if self.answer is None:
             return False
-        spent = self.failures >= _PATIENCE or self.effort.steps >= self.effort.most_steps
-        return self.best.violation <= self.tol or spent or self.has_diverged
+        return self.answer.violation <= self.tol or self.failures >= _PATIENCE or self.effort.is_spent
 
     def search(self, space: Workspace) -> None:
         if self.failures:
             space.use_double()
         self.effort.travel = 0
-        self.effort.roughness = float(np.finfo(space.rows.gram.dtype).eps) * space.scale
-        self.effort.most_noise = _HOPELESS * max(np.abs(self.programme.p).max(), np.abs(self.state.r).max())
-        descend(self.state, space.rows, space.double, _AIM * self.tol, self.effort)
-        rounding = EPS * space.scale * float(np.linalg.norm(self.state.beta))
-        self.has_diverged = rounding > _HOPELESS * np.abs(self.programme.p).max() > 0
+        self.effort.roughness = float(np.finfo(space.rows.gram.dtype).eps) * space.rows.scale
+        pull = float(np.abs(self.programme.p).max()) or math.inf
+        self.effort.hopeless = _HOPELESS * pull / max(EPS * space.rows.scale, 1e-290)
+        descend(self.state, space.rows, lambda: space.double, _AIM * self.tol, self.effort)
 
     def check(self, values: Vector) -> None:
         state, signed = self.state, self.signed
@@ -116,9 +110,9 @@ class _Run:
             r, beta = state.r[side], state.beta[side]
             lo = r[beta < state.upper[side]].max(initial=-np.inf)
             violation = max(violation, float(lo - r[beta > state.lower[side]].min(initial=np.inf)))
-        halved = self.best is None or violation < self.best.violation / 2
+        halved = self.answer is None or violation < self.answer.violation / 2
         self.failures = 0 if halved else self.failures + 1
-        self.best = Answer(self.programme, np.abs(signed), values, violation, self.effort.steps)
+        self.answer = Answer(self.programme, np.abs(signed), values, violation, self.effort.steps)
 
 
 def solve_together(
@@ -127,24 +121,32 @@ def solve_together(
     space: Workspace,
     *,
     max_iterations: int | None = None,
-    report: Callable[[float], None] = lambda violation: None,
+    progress: bool | None = None,
 ) -> list[Answer]:
     """The answer that each programme reached, converged or not. They share kernel rows and exact checks."""
     most = max(10**7, 100 * len(space.X)) if max_iterations is None else max_iterations
     most = as_count(most, "max_iterations")
-    runs = [
-        _Run(programme, as_number(tol, "tol", above=0), Effort(most, report))
-        for programme, tol in zip(programmes, tols, strict=True)
+    tols = [as_number(tol, "tol", above=0) for tol in tols]
+    shares = [0.0] * len(programmes)
+
+    def report(k: int, violation: float) -> None:
+        # The violation falls about geometrically, from 2 for a classifier.
+        shares[k] = max(shares[k], math.log(2 / violation) / math.log(2 / min(tols[k], 1)))
+        advance(sum(shares) / len(shares))
+
+    unfinished = runs = [
+        _Run(programme, tols[k], Effort(most, partial(report, k))) for k, programme in enumerate(programmes)
     ]
-    unfinished = runs
-    while unfinished:
-        coefficients = [run.programme._per_point(run.signed) for run in unfinished]
-        for run, values in zip(unfinished, space.exact_values(coefficients), strict=True):
-            run.check(values)
-        unfinished = [run for run in unfinished if not run.is_over]
-        for run in unfinished:
-            run.search(space)
-    return [run.best for run in runs if run.best is not None]
+    threads = team() if len(space.X) >= _SINGLE_FROM else nullcontext()
+    with threads, progress_bar(progress, "Solving") as advance:
+        while unfinished:
+            coefficients = [run.programme._per_point(run.signed) for run in unfinished]
+            for run, values in zip(unfinished, space.exact_values(coefficients), strict=True):
+                run.check(values)
+            unfinished = [run for run in unfinished if not run.is_over]
+            for run in unfinished:
+                run.search(space)
+    return [run.answer for run in runs if run.answer is not None]
 
 
 def solve_programme(
@@ -160,7 +162,7 @@ def solve_programme(
     The error's `solution` is the last `Answer`.
     """
     space = Workspace(programme.kernel, programme.X, cache_mb)
-    [answer] = solve_together([programme], [tol], space, max_iterations=max_iterations)
+    [answer] = solve_together([programme], [tol], space, max_iterations=max_iterations, progress=progress)
     if answer.violation > tol:
         raise NotConvergedError(
             failure_message(answer.violation, answer.iterations, tol, programme.U), answer

@@ -7,18 +7,25 @@ u1ᵀ + 1uᵀ, which moves every residual by the same amount along a step that k
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from svm_from_theory._arrays import Indices, Points
+from svm_from_theory._limits import BLOCK_ENTRIES
 from svm_from_theory.kernels import Gaussian, Kernel, Linear, Polynomial
+from svm_from_theory.kernels.base import row_blocks
+from svm_from_theory.kernels.standard import raise_in_place, squared_norms
 
 Floats = NDArray[Any]
 
 # Past this gamma·‖x‖², the product form of the Gaussian loses too many of float32's digits.
 _FAR = 32.0
+_FAR_IN_DOUBLE = 1e4
+# Up to this many points the whole matrix costs no more than the rows that are needed. The Gaussian's are cheap.
+_STORED, _STORED_STANDARD = 2_000, 300
 # Kernel values between this and its inverse are safe from overflow in float32.
 _SINGLE_RANGE = 1e15
 
@@ -39,12 +46,32 @@ class Gram:
         """Roughly the multiplications that one value takes. Infinite for a kernel that we cannot see into."""
         return math.inf
 
+    @property
+    def is_worth_caching(self) -> bool:
+        return True
+
     def subset(self, points: Indices) -> "Gram":
         return replace(self, X=self.X[points])
 
-    def fill(self, rows: Indices, columns: slice, out: Floats) -> None:
-        """Write K[rows, columns] into `out`."""
-        out[...] = self.kernel._checked(self.X[rows], self.X[columns])
+    def add(
+        self, rows: Indices, weights: Floats, total: Floats, columns: slice, slab: Floats, slots: Indices
+    ) -> None:
+        """total[columns] += weights·K[rows, columns]. If there are `slots`, the rows go there in `slab`."""
+        width = max(256, self._tile_entries // len(rows))
+        for start in range(columns.start, columns.stop, width):
+            part = slice(start, min(start + width, columns.stop))
+            values = self.values(rows, part)
+            total[part] += weights @ values
+            if len(slots):
+                slab[slots, part] = values
+
+    @property
+    def _tile_entries(self) -> int:
+        return BLOCK_ENTRIES
+
+    def values(self, rows: Indices, columns: Any) -> Floats:
+        """K[rows, columns]."""
+        return self.kernel._checked(self.X[rows], self.X[columns])
 
     def block(self, points: Indices) -> Floats:
         """K[points, points], perhaps shifted in another way than the rows are."""
@@ -68,75 +95,104 @@ class ProductGram(Gram):
     def cost(self) -> float:
         return self.left.shape[1]
 
+    @property
+    def is_worth_caching(self) -> bool:
+        return self.finish is not unchanged
+
     def subset(self, points: Indices) -> "Gram":
         return replace(
             self, X=self.X[points], left=self.left[points], right=self.right[points], far=self.far[points]
         )
 
-    def fill(self, rows: Indices, columns: Any, out: Floats) -> None:
-        np.matmul(self.left[rows], self.right[columns].T, out=out)
-        self.finish(out)
+    @property
+    def _tile_entries(self) -> int:
+        return 1 << 17
+
+    def values(self, rows: Indices, columns: Any) -> Floats:
+        values = self.left[rows] @ self.right[columns].T
+        self.finish(values)
         far_rows = self.far[rows].nonzero()[0]
         if len(far_rows) and len(far_columns := self.far[columns].nonzero()[0]):
             exact = self.kernel._checked(self.X[rows[far_rows]], self.X[columns][far_columns])
-            out[far_rows[:, None], far_columns] = exact
+            values[far_rows[:, None], far_columns] = exact
+        return values
 
     def block(self, points: Indices) -> Floats:
-        out = np.empty((len(points), len(points)), self.dtype)
-        self.fill(points, points, out)
-        return out
+        return self.values(points, points)
+
+
+@dataclass(frozen=True, eq=False)
+class StoredGram(Gram):
+    """A matrix that is computed once, for a kernel that may be slow. `X` holds row numbers."""
+
+    K: Floats
+
+    @property
+    def cost(self) -> float:
+        return 64
+
+    def values(self, rows: Indices, columns: Any) -> Floats:
+        return self.K[self.X[rows, None], self.X[columns]]
+
+    def block(self, points: Indices) -> Floats:
+        return self.values(points, points)
 
 
 def unchanged(products: Floats) -> None:
     """The linear kernel is the product itself."""
 
 
-def double_gram(kernel: Kernel, X: Points) -> Gram:
-    """The Gram matrix in float64."""
+def double_gram(kernel: Kernel, X: Points, budget: float) -> Gram:
+    """The Gram matrix in float64. A small one is stored whole if it fits in `budget` bytes."""
+    near = np.zeros(len(X), bool)
     if type(kernel) is Linear:
         centred = X - X.mean(axis=0)
         kernel.diagonal(centred)  # Refuses points whose products overflow.
-        return ProductGram(kernel, X, centred, centred, unchanged, np.zeros(len(X), bool))
-    if type(kernel) is Gaussian and kernel._is_flat(X):
-        return _gaussian(kernel, X, np.float64, lambda out: np.expm1(out, out=out))
+        return ProductGram(kernel, X, centred, centred, unchanged, near)
+    if type(kernel) is Gaussian and len(X) > _STORED_STANDARD:
+        with np.errstate(over="ignore", invalid="ignore"):
+            scaled = (X - X.mean(axis=0)) * math.sqrt(2 * kernel.gamma)
+            largest = squared_norms(scaled).max()
+        if largest < _FAR_IN_DOUBLE:
+            function = np.expm1 if largest < 0.1 else np.exp
+            return replace(_gaussian(kernel, X, scaled, lambda out: function(out, out=out)), far=near)
+    if len(X) <= _STORED and 8 * len(X) ** 2 <= budget:
+        return StoredGram(kernel, np.arange(len(X)), kernel._shifted_gram(X))
     return Gram(kernel, X)
+
+
+def single_points(kernel: Kernel, X: Points) -> Floats | None:
+    """Points a in float32 with k = exp(−½‖a − b‖²) or k = (aᵀb)^degree, or None if float32 will not do."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        if type(kernel) is Gaussian:
+            points = np.empty(X.shape, np.float32)
+            mean, scale = np.ones(len(X)) @ X / len(X), math.sqrt(2 * kernel.gamma)
+            for rows in row_blocks(len(X), 16 * X.shape[1]):
+                np.multiply(X[rows] - mean, scale, out=points[rows], casting="same_kind")
+            return points if 0.2 < squared_norms(points).max() < 1e6 else None
+        if type(kernel) is Polynomial and kernel.is_proved:
+            points = np.empty((len(X), X.shape[1] + 1), np.float32)
+            np.multiply(X, math.sqrt(kernel.gamma), out=points[:, :-1], casting="same_kind")
+            points[:, -1] = math.sqrt(kernel.coef0)
+            largest = squared_norms(points).max() ** kernel.degree
+            return points if 1 / _SINGLE_RANGE < largest < _SINGLE_RANGE else None
+    return None
 
 
 def single_gram(kernel: Kernel, X: Points) -> Gram | None:
     """The Gram matrix in float32, or None if this kernel on these points needs more digits."""
-    if type(kernel) is Gaussian:
-        with np.errstate(over="ignore", invalid="ignore"):
-            gram = _gaussian(kernel, X, np.float32, lambda out: np.exp(np.minimum(out, 0, out=out), out=out))
-        largest = -gram.right[:, -1].min()
-        return gram if 0.1 < largest < 1e6 and gram.far.mean() < 0.1 else None
-    if type(kernel) is Polynomial and kernel.is_proved:
-        if not 1 / _SINGLE_RANGE < kernel.diagonal(X).max() < _SINGLE_RANGE:
-            return None
-        extended = np.empty((len(X), X.shape[1] + 1), np.float32)
-        np.multiply(X, math.sqrt(kernel.gamma), out=extended[:, :-1], casting="same_kind")
-        extended[:, -1] = math.sqrt(kernel.coef0)
-        degree = kernel.degree
-        return ProductGram(
-            kernel, X, extended, extended, lambda out: _power(out, degree), np.zeros(len(X), bool)
-        )
-    return None
+    points = single_points(kernel, X)
+    if points is None:
+        return None
+    if isinstance(kernel, Polynomial):
+        finish = partial(raise_in_place, degree=kernel.degree)
+        return ProductGram(kernel, X, points, points, finish, np.zeros(len(X), bool))
+    gram = _gaussian(kernel, X, points, lambda out: np.exp(out, out=out))
+    return gram if gram.far.mean() < 0.1 else None
 
 
-def _gaussian(kernel: Gaussian, X: Points, dtype: Any, finish: Callable[[Floats], Any]) -> ProductGram:
-    """Two extra coordinates make the product aᵀb − ½‖a‖² − ½‖b‖², with a = √(2·gamma)·(x − mean)."""
-    left = np.empty((len(X), X.shape[1] + 2), dtype)
-    scaled = left[:, :-2]
-    np.multiply(X - X.mean(axis=0), math.sqrt(2 * kernel.gamma), out=scaled, casting="same_kind")
-    half_norms = np.einsum("ij,ij->i", scaled, scaled) / 2
-    right = left.copy()
-    left[:, -2], left[:, -1] = -half_norms, 1
-    right[:, -2], right[:, -1] = 1, -half_norms
+def _gaussian(kernel: Kernel, X: Points, points: Floats, finish: Callable[[Floats], Any]) -> ProductGram:
+    """Two extra coordinates make the product aᵀb − ½‖a‖² − ½‖b‖²."""
+    half_norms, ones = squared_norms(points) / 2, np.ones(len(points), points.dtype)
+    left, right = np.column_stack([points, -half_norms, ones]), np.column_stack([points, ones, -half_norms])
     return ProductGram(kernel, X, left, right, finish, half_norms > _FAR)
-
-
-def _power(out: Floats, degree: int) -> None:
-    base = out.copy() if degree & (degree - 1) else out
-    for bit in bin(degree)[3:]:
-        out *= out
-        if bit == "1":
-            out *= base

@@ -5,13 +5,19 @@ by the same amount gains as long as rᵢ > rⱼ.
 """
 
 import math
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from svm_from_theory._arrays import Indices, Vector
-from svm_from_theory.solvers.fast.gram import Floats
+from svm_from_theory._arrays import Indices, Points, Vector
+from svm_from_theory.errors import InvalidInputError
+from svm_from_theory.kernels import Kernel
+from svm_from_theory.solvers.fast.gram import Floats, Gram, single_gram
+
+# numba is loaded for one fit of 4,000 points, or sixteen of 1,000, but never below 1,000 points.
+_COMPILED_WORK, _COMPILED_POINTS = 4_000, 1_000
 
 
 def pair_steps(
@@ -89,23 +95,58 @@ def extremes(
     return lo, hi, np.concatenate([up, down])
 
 
-def add_rows(slab: Floats, slots: Indices, weights: Floats, total: Floats) -> None:
-    """total += Σₖ weights[k]·slab[slots[k]], without copying the rows."""
+def add_rows(slab: Floats, slots: Indices, weights: Floats, total: Floats, start: int, stop: int) -> None:
+    """total += Σₖ weights[k]·slab[slots[k]] in the columns from `start` to `stop`, without copying rows."""
     from scipy.linalg.blas import daxpy, saxpy
 
-    axpy, size = saxpy if slab.dtype == np.float32 else daxpy, len(total)
+    axpy, part = saxpy if slab.dtype == np.float32 else daxpy, total[start:stop]
     for slot, weight in zip(slots.tolist(), weights.tolist(), strict=True):
-        axpy(slab[slot], total, size, weight)
+        axpy(slab[slot, start:stop], part, stop - start, weight)
+
+
+def gather(slab: Floats, slots: Indices, columns: Indices, out: Floats, rows: Indices) -> None:
+    """out[rows] = slab[slots, columns]."""
+    out[rows] = slab.ravel().take(slots[:, None] * slab.shape[1] + columns)
 
 
 @dataclass(frozen=True)
 class Loops:
-    """One implementation of the inner loops, and roughly the seconds that its pair step takes."""
+    """One implementation of the inner loops, with roughly the seconds that its pair step takes."""
 
     pair_steps: Callable[..., int]
     extremes: Callable[..., tuple[float, float, Indices]]
     add_rows: Callable[..., None]
+    gather: Callable[..., None]
+    single_gram: Callable[[Kernel, Points], Gram | None]
     step_cost: float
+    working_set: int
+
+    @property
+    def is_compiled(self) -> bool:
+        return self is not NUMPY_LOOPS
 
 
-NUMPY_LOOPS = Loops(pair_steps, extremes, add_rows, 5e-6)
+NUMPY_LOOPS = Loops(pair_steps, extremes, add_rows, gather, single_gram, step_cost=5e-6, working_set=256)
+
+
+def choose_loops(points: int, fits: int = 1) -> Loops:
+    """The compiled loops if numba is installed and there is enough work to repay loading it.
+
+    The environment variable SVM_FROM_THEORY_NUMBA overrides the choice: 0 is never, 1 is at any size.
+    """
+    setting = os.environ.get("SVM_FROM_THEORY_NUMBA", "")
+    if setting not in ("", "0", "1"):
+        raise InvalidInputError(f"SVM_FROM_THEORY_NUMBA is {setting!a}. Set it to 0 or 1, or unset it.")
+    is_large = points >= _COMPILED_POINTS and points * math.sqrt(fits) >= _COMPILED_WORK
+    if setting == "0" or not (is_large or setting):
+        return NUMPY_LOOPS
+    try:
+        from svm_from_theory.solvers.fast.compiled import COMPILED_LOOPS
+    except (ImportError, RuntimeError) as error:  # RuntimeError: numba has nowhere to keep compiled code.
+        if setting:
+            raise InvalidInputError(
+                f"SVM_FROM_THEORY_NUMBA is 1, but numba cannot be used ({error}). "
+                "Install svm-from-theory[fast], or unset the variable."
+            ) from None
+        return NUMPY_LOOPS
+    return COMPILED_LOOPS

@@ -8,26 +8,34 @@ from svm_from_theory._arrays import EPS, Matrix, Vector
 MAX_FREE = 3_000
 
 
-def newton_cost(free: int, features: float) -> float:
-    """Roughly the seconds that `newton_step` takes, with the kernel block."""
-    return 2e-4 + free**2 * (4e-9 + 3e-11 * min(features, 1e3)) + free**3 * 1e-11
+def newton_cost(free: int, features: float, held: int) -> float:
+    """Roughly the seconds that `newton_step` takes, with the kernel block, if it holds this many variables."""
+    return (
+        2e-4
+        + free**2 * (4e-9 + 3e-11 * min(features, 1e3))
+        + free**3 * 5e-12
+        + held * (5e-5 + free**2 * 3e-10)
+    )
 
 
-def newton_step(K: Matrix, r: Vector, beta: Vector, lower: Vector, upper: Vector, split: int) -> Vector:
+def newton_step(
+    K: Matrix, r: Vector, beta: Vector, lower: Vector, upper: Vector, split: int
+) -> tuple[Vector, int]:
     """A better β: towards the minimum of ½dᵀ(K + μI)d − rᵀd, keeping Σβ on each side of `split`.
 
     K is often singular, and is overwritten. The tiny μ turns a flat direction into a very long step, which
     a bound then stops. Each variable that meets a bound is held there and the step goes on without it.
     With K + μI = LLᵀ and z = Lᵀd, holding a variable is one more projection, so K is factored only once.
+    The number of projections is returned too.
     """
     from scipy.linalg.blas import dtrsv
 
     size = len(r)
     L = _factor(K)
     if L is None:
-        return beta
+        return beta, 0
     sides = [side for side in (slice(0, split), slice(split, size)) if side.start < side.stop]
-    most = min(size, 64 + size // 4)
+    most = min(size, 256 + size // 8)
     basis, held = np.empty((most + 2, size)), 0
 
     def hold(normal: Vector) -> None:
@@ -65,7 +73,7 @@ def newton_step(K: Matrix, r: Vector, beta: Vector, lower: Vector, upper: Vector
         normal = np.zeros(size)
         normal[first] = 1
         hold(normal)
-    return beta
+    return beta, held
 
 
 def _factor(K: Matrix) -> Matrix | None:
