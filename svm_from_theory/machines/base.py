@@ -1,26 +1,25 @@
 """What the SVM's relatives have in common. Each machine's own module supplies the mathematics."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from svm_from_theory._arrays import Indices, Mask, Matrix, Points, Vector, as_number, read_only
 from svm_from_theory._report import Report, Rows, show
-from svm_from_theory.errors import InvalidInputError, NotConvergedError
+from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.kernels import Kernel, Linear
 from svm_from_theory.kernels.base import sums_to_zero
 from svm_from_theory.kernels.standard import linear_weights
 from svm_from_theory.kkt.concavity import require_concave
 from svm_from_theory.machines.feasible import FeasibleSet
-from svm_from_theory.problem import Problem, as_penalty
+from svm_from_theory.problem import as_penalty, feature_radii
 from svm_from_theory.solution import KernelExpansion
 from svm_from_theory.solution.classifier import _NoWeightsError
-from svm_from_theory.solvers.formulation import CLARABEL, Formulation
+from svm_from_theory.solvers.formulation import Formulation
 
 if TYPE_CHECKING:
     from svm_from_theory.solvers.fast import Programme
@@ -60,7 +59,7 @@ class MachineProblem(Report, ABC):
     @cached_property
     def _radii(self) -> Vector:
         """Each point's distance in feature space from a typical point, as for the classifier."""
-        return Problem._radii.func(self)
+        return feature_radii(self.kernel, self.X)
 
     def _arguments(self) -> dict[str, Any]:
         return {item.name: getattr(self, item.name) for item in fields(self)}  # type: ignore[arg-type]
@@ -97,9 +96,9 @@ class QuadraticProblem(MachineProblem):
     def _solution(self, a: Vector, **record: Any) -> "QuadraticSolution":
         """The translation back."""
 
-    def _rescaled(self, features: Matrix, radius: float) -> tuple["QuadraticProblem", float]:
-        """The problem on features/radius, and what its multipliers are to be multiplied by."""
-        return type(self)(**self._arguments() | {"X": features / radius, "kernel": None}), 1.0
+    def _rescaled(self, Phi: Matrix, radius: float) -> tuple["QuadraticProblem", float]:
+        """The problem on the features Φ/radius, and what its multipliers are to be multiplied by."""
+        return type(self)(**self._arguments() | {"X": Phi / radius, "kernel": None}), 1.0
 
     def _require_convex(self) -> None:
         require_concave(self.kernel, self.X)
@@ -118,8 +117,9 @@ class MachineSolution(Report, ABC):
     tol: float | None = None
 
     if TYPE_CHECKING:
-        problem: Any = field(init=False)
-        bias: Any = field(init=False)
+        # Each machine has these as fields, in its own order.
+        problem = cast(Any, None)
+        bias = cast(Any, None)
 
     @property
     @abstractmethod
@@ -273,48 +273,6 @@ class QuadraticSolution(MachineSolution):
             ("support vectors", f"{len(self.support)} of {len(self.problem)}"),
         ]
         return [*rows, ("w", self.w)] if self.problem.is_linear else rows
-
-
-@dataclass(eq=False)
-class MachineFormulation(Formulation):
-    """A relative's program. `read` turns the solved variables and multipliers into its kind of solution."""
-
-    problem: Any
-    read: Callable[..., Any] = field(repr=False)
-
-    def solve(self, **options: Any) -> Any:
-        """Solve with Clarabel, or as cvxpy's `options` say. The answer is unpolished and unchecked."""
-        for settings in [{}] if "solver" in options else [CLARABEL, {"solver": "CLARABEL"}]:
-            status = self._run({"warm_start": False} | settings | options)
-            if status.startswith("optimal"):
-                break
-        else:
-            raise NotConvergedError(
-                f"cvxpy ended with status {status}. If you changed the constraints they may contradict each "
-                "other; otherwise the data is badly scaled, which solve(problem) handles."
-            )
-        try:
-            return self.read(
-                {name: constraint.dual_value for name, constraint in self.constraints.items()},
-                method="primal" if self.objective.NAME == "minimize" else "dual",
-                status=f"unchecked, cvxpy says {status}",
-                iterations=self.program.solver_stats.num_iters,
-            )
-        except KeyError as name:
-            raise InvalidInputError(
-                f"The answer is read from the constraint named {name}: keep it."
-            ) from None
-
-
-def signed_gram(problem: Any, signs: Vector | None = None) -> Any:
-    """Kᵢⱼ, or sᵢsⱼKᵢⱼ, tested and then declared PSD: cvxpy's own test rejects most singular matrices."""
-    import cvxpy as cp
-
-    from svm_from_theory.solvers.formulation import _psd_gram, require_cvxpy_size
-
-    require_cvxpy_size(problem, dense=True)
-    K = _psd_gram(problem)
-    return cp.psd_wrap((K + K.T) / 2 * (1 if signs is None else np.outer(signs, signs)))
 
 
 def as_finite_penalty(C: Any, length: int) -> float | Vector:

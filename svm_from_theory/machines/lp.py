@@ -10,11 +10,11 @@ from svm_from_theory._arrays import Indices, Matrix, Points, Vector, as_number, 
 from svm_from_theory._report import Rows
 from svm_from_theory.kernels import Kernel
 from svm_from_theory.machines.base import (
-    MachineFormulation,
     MachineProblem,
     MachineSolution,
     as_finite_penalty,
 )
+from svm_from_theory.machines.formulation import MachineFormulation
 from svm_from_theory.problem import Problem
 from svm_from_theory.solution import KernelExpansion
 from svm_from_theory.solvers.formulation import require_cvxpy_size

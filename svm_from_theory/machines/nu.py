@@ -11,14 +11,14 @@ from svm_from_theory._arrays import ROUNDING, Mask, Points, Vector, as_number, a
 from svm_from_theory._report import Rows
 from svm_from_theory.errors import InvalidInputError, NotSeparableError
 from svm_from_theory.kernels import Kernel
-from svm_from_theory.machines.base import MachineFormulation, QuadraticProblem, QuadraticSolution, signed_gram
+from svm_from_theory.machines.base import QuadraticProblem, QuadraticSolution
 from svm_from_theory.machines.feasible import FeasibleSet, FixedSum
+from svm_from_theory.machines.formulation import MachineFormulation, features, signed_gram
 from svm_from_theory.machines.shares import ReducedHullPoint, as_share, as_weights, share_rows
 from svm_from_theory.problem import Problem
 from svm_from_theory.solution import Solution
 from svm_from_theory.solution.multipliers import point_kinds
 from svm_from_theory.solvers.fast import Programme
-from svm_from_theory.solvers.formulation import features
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)

@@ -13,12 +13,12 @@ from svm_from_theory._report import Rows
 from svm_from_theory.errors import NotPSDError, NotSeparableError
 from svm_from_theory.kernels import Kernel
 from svm_from_theory.kernels.psd import negative_direction
-from svm_from_theory.machines.base import MachineFormulation, QuadraticProblem, QuadraticSolution, signed_gram
+from svm_from_theory.machines.base import QuadraticProblem, QuadraticSolution
 from svm_from_theory.machines.feasible import FeasibleSet, FixedSum
+from svm_from_theory.machines.formulation import MachineFormulation, features, signed_gram
 from svm_from_theory.machines.shares import ReducedHullPoint, as_share, as_weights, share_rows
 from svm_from_theory.problem import as_kernel, as_training_points
 from svm_from_theory.solvers.fast import Programme
-from svm_from_theory.solvers.formulation import features
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)

@@ -11,17 +11,15 @@ from svm_from_theory._arrays import Mask, Matrix, Points, Vector, as_number, as_
 from svm_from_theory._report import Rows
 from svm_from_theory.kernels import Kernel
 from svm_from_theory.machines.base import (
-    MachineFormulation,
     QuadraticProblem,
     QuadraticSolution,
     as_finite_penalty,
     limited_reach,
-    signed_gram,
 )
 from svm_from_theory.machines.feasible import FeasibleSet, FixedSum
+from svm_from_theory.machines.formulation import MachineFormulation, features, signed_gram
 from svm_from_theory.problem import as_kernel, as_training_points
 from svm_from_theory.solvers.fast import Programme
-from svm_from_theory.solvers.formulation import features
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -127,10 +125,10 @@ class RegressionProblem(QuadraticProblem):
         sizes = np.abs(self._deviations)
         return float(np.median(sizes) or sizes.mean() or abs(self.y[0]) or 1.0)
 
-    def _rescaled(self, features: Matrix, radius: float) -> tuple["RegressionProblem", float]:
+    def _rescaled(self, Phi: Matrix, radius: float) -> tuple["RegressionProblem", float]:
         unit, factor = self._spread, self._spread / radius**2
         return RegressionProblem(
-            features / radius, self._deviations / unit, None, self.C / factor, self.epsilon / unit
+            Phi / radius, self._deviations / unit, None, self.C / factor, self.epsilon / unit
         ), factor
 
 

@@ -134,7 +134,11 @@ def _finish(
         programme = problem._programme(X, problem._feasible.repaired(solution._multipliers))
         # Aiming a little lower spares another round when the answer moves the tolerance.
         [answer] = solve_together(
-            [programme], [0.9 * goal], space, max_iterations=None if steps is None else steps - taken
+            [programme],
+            [0.9 * goal],
+            space,
+            max_iterations=None if steps is None else steps - taken,
+            progress=progress,
         )
         taken, violation = taken + answer.iterations, answer.violation
         solution = problem._solution(problem._feasible.repaired(answer.a), method=method, iterations=taken)

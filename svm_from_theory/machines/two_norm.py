@@ -11,18 +11,16 @@ from svm_from_theory._arrays import Mask, Matrix, Points, Vector, as_vector
 from svm_from_theory._report import Rows
 from svm_from_theory.kernels import Kernel
 from svm_from_theory.machines.base import (
-    MachineFormulation,
     QuadraticProblem,
     QuadraticSolution,
     as_finite_penalty,
     limited_reach,
-    signed_gram,
 )
 from svm_from_theory.machines.feasible import FeasibleSet, FixedSum
+from svm_from_theory.machines.formulation import MachineFormulation, features, signed_gram
 from svm_from_theory.problem import Problem
 from svm_from_theory.solution.multipliers import point_kinds
 from svm_from_theory.solvers.fast import Programme
-from svm_from_theory.solvers.formulation import features
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -93,10 +91,10 @@ class TwoNormProblem(QuadraticProblem):
         balance = FixedSum("sum alpha y = 0", np.full(len(self), True), 0.0)
         return FeasibleSet(self.y, np.full(len(self), np.inf), (balance,))
 
-    def _rescaled(self, features: Matrix, radius: float) -> tuple["TwoNormProblem", float]:
+    def _rescaled(self, Phi: Matrix, radius: float) -> tuple["TwoNormProblem", float]:
         # The diagonal of K + I/C is brought to about 1.
         size = radius**2 + 1 / float(np.max(self.C))
-        return TwoNormProblem(features / size**0.5, self.y, C=self.C * size), 1 / size
+        return TwoNormProblem(Phi / size**0.5, self.y, C=self.C * size), 1 / size
 
 
 @dataclass(frozen=True, eq=False, repr=False)

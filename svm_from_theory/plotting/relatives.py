@@ -40,7 +40,7 @@ def plot_regression(
     is_graph = _features(problem) == 1
     across = problem.X[:, 0] if is_graph else fitted
     [ends] = canvas.limits_around(across[:, None], limits, pad=0.04)
-    x = np.linspace(*ends, 4 * as_count(resolution, "resolution", 2))
+    x = np.linspace(ends[0], ends[1], 4 * as_count(resolution, "resolution", 2))
     x = np.union1d(x, np.clip(across[solution.support], *ends))
     f = solution.decision(x[:, None]) if is_graph else x
     xlabel = canvas.coordinate_names(feature_names, 1)[0] if is_graph else "fitted value $f(x)$"
@@ -114,7 +114,7 @@ def plot_one_class(
         )
         field = Field.of(lambda Z: Z[:, 1], np.array([box[0], heights]), 2)
         if features == 1:
-            x = np.union1d(np.linspace(*box[0], 4 * resolution), np.clip(across, *box[0]))
+            x = np.union1d(np.linspace(box[0, 0], box[0, 1], 4 * resolution), np.clip(across, *box[0]))
             graph = np.column_stack([x, solution.decision(x[:, None])])
             entries.append((canvas.line(ax, graph, "graph", weight=0.7, color=look.accent), "$f(x)$"))
     field.fill(ax, 0, np.inf, look.tint(0, 0.17), "regions.0")

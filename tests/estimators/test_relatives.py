@@ -5,6 +5,7 @@ import sklearn.svm
 from sklearn.datasets import load_diabetes, load_iris, load_wine
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import scale
+from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import check_estimator
 
 import svm_from_theory as svm
@@ -25,10 +26,25 @@ def dense(matrix):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@pytest.mark.parametrize("estimator", [SVR(), NuSVC(nu=0.3), OneClassSVM()], ids=str)
-def test_scikit_learns_estimator_checks_all_pass(estimator):
-    # The data of the sample-weight checks allows no ν above 0.35, here or in scikit-learn.
-    assert sum(result["status"] == "passed" for result in check_estimator(estimator)) > 45
+@pytest.mark.parametrize("kind", [SVR, OneClassSVM])
+def test_scikit_learns_estimator_checks_all_pass(kind):
+    assert sum(result["status"] == "passed" for result in check_estimator(kind())) > 45
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_nu_svc_fails_only_checks_that_scikit_learns_own_fails():
+    ours, theirs = (
+        {
+            result["check_name"]
+            for result in check_estimator(kind(), on_fail=None)
+            if result["status"] == "failed"
+        }
+        for kind in (NuSVC, sklearn.svm.NuSVC)
+    )
+    weight_checks = [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")]
+    assert ours == {"check_class_weight_classifiers", *weight_checks} <= theirs
+    for name in weight_checks:  # Their data allows no ν above 0.35.
+        getattr(estimator_checks, name)("NuSVC", NuSVC(nu=0.35))
 
 
 @pytest.mark.parametrize("kind", ESTIMATORS)

@@ -10,6 +10,7 @@ The points of F are kept affinely independent in feature space, so this system i
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -131,7 +132,7 @@ class _Pivoting:
     def _basic(self) -> Exact:
         return self.basis.solve(-self.fixed.sum(), (self.targets - self.pull)[self.basis.members])
 
-    def _shortfall(self, basic: Exact, rows: int | slice) -> Exact:
+    def _shortfall(self, basic: Exact, rows: int | slice) -> Any:
         """y − f(x), times the determinant (which is positive)."""
         fixed_part = (self.targets[rows] - self.pull[rows]) * self.basis.determinant
         return fixed_part - self.K[rows, self.basis.members] @ basic[1:] - basic[0]

@@ -13,6 +13,7 @@ number of ties at once. Unequal classes are the largest tie: at C = 0 the whole 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -119,6 +120,7 @@ class _Tracer:
         others = self.d.copy()
         others[F] = 0
         right = -np.append(self.Q[F] @ others / unit, self.y @ others)
+        answer: Any
         try:
             answer = np.linalg.solve(system, right)
         except np.linalg.LinAlgError:
