@@ -7,6 +7,7 @@ from svm_from_theory.machines.multiclass import MulticlassExpansion, MulticlassP
 from svm_from_theory.machines.nu import NuProblem, NuSolution
 from svm_from_theory.machines.one_class import OneClassProblem, OneClassSolution
 from svm_from_theory.machines.regression import RegressionProblem, RegressionSolution
+from svm_from_theory.machines.search import SearchResult, grid_search
 from svm_from_theory.machines.two_norm import TwoNormProblem, TwoNormSolution
 
 __all__ = [
@@ -21,8 +22,10 @@ __all__ = [
     "OneClassSolution",
     "RegressionProblem",
     "RegressionSolution",
+    "SearchResult",
     "Sparsity",
     "TwoNormProblem",
     "TwoNormSolution",
     "compare_sparsity",
+    "grid_search",
 ]

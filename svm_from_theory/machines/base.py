@@ -192,9 +192,9 @@ class QuadraticSolution(MachineSolution):
     _wording: ClassVar[tuple[str, str, str, str]]
 
     @property
-    @abstractmethod
     def _multipliers(self) -> Vector:
-        """a, in the order of the problem's feasible set."""
+        """a, in the order of the problem's feasible set. It is α unless a point has two multipliers."""
+        return vars(self)["alpha"]
 
     @property
     @abstractmethod
@@ -269,7 +269,7 @@ class QuadraticSolution(MachineSolution):
         lo, hi = self.bias_interval
         rows: list[tuple[str, Any]] = [
             ("objective", self.objective),
-            ("bias", show(self.bias) + (f" (any value in {show((lo, hi))})" if lo < hi else "")),
+            ("bias", show(self.bias) + (f" (any value in {show((lo, hi))})" if show(lo) != show(hi) else "")),
             ("support vectors", f"{len(self.support)} of {len(self.problem)}"),
         ]
         return [*rows, ("w", self.w)] if self.problem.is_linear else rows

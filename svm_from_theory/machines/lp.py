@@ -17,6 +17,7 @@ from svm_from_theory.machines.base import (
 from svm_from_theory.machines.formulation import MachineFormulation
 from svm_from_theory.problem import Problem
 from svm_from_theory.solution import KernelExpansion
+from svm_from_theory.solution.classifier import _NoWeightsError
 from svm_from_theory.solvers.formulation import require_cvxpy_size
 
 
@@ -135,6 +136,13 @@ class LPSolution(MachineSolution):
     def slacks(self) -> Vector:
         """ξᵢ = max(0, 1 − yᵢf(xᵢ))."""
         return np.maximum(0, 1 - self.problem.y * (self._values + self.bias))
+
+    @property
+    def alpha(self) -> Vector:
+        """The weights of the kernel form."""
+        if self.problem.is_linear:
+            raise _NoWeightsError("The linear form's weights are w. The dual's variables are `multipliers`.")
+        return self.weights
 
     @property
     def used(self) -> Indices:

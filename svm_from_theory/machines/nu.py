@@ -194,10 +194,6 @@ class NuSolution(QuadraticSolution):
         return self.alpha * self.problem.y
 
     @property
-    def _multipliers(self) -> Vector:
-        return self.alpha
-
-    @property
     def _wanted(self) -> Vector:
         return -self._values
 

@@ -163,10 +163,6 @@ class OneClassSolution(QuadraticSolution):
         return self.alpha
 
     @property
-    def _multipliers(self) -> Vector:
-        return self.alpha
-
-    @property
     def _wanted(self) -> Vector:
         return -self._values
 

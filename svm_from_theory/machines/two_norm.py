@@ -137,10 +137,6 @@ class TwoNormSolution(QuadraticSolution):
         return self.alpha * self.problem.y
 
     @property
-    def _multipliers(self) -> Vector:
-        return self.alpha
-
-    @property
     def _wanted(self) -> Vector:
         return self.problem.y * (1 - self.alpha / self.problem.C) - self._values
 

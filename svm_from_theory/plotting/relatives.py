@@ -236,7 +236,8 @@ def _draw_kinds(ax: Axes, positions: Matrix, kinds: Any, texts: dict[str, str]) 
             0.88 * size,
             marker="s",
             color=look.colour(1),
-            linewidths=0,
+            edgecolors=look.ink,
+            linewidths=0.3 * look.line * size,
         )
         entries.append((marks, texts[bounded]))
     return entries

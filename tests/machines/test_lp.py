@@ -28,6 +28,7 @@ def test_both_programmes_end_at_the_same_vertex(kernel):
     primal, dual = (
         svm.solve(LPProblem(data.X, data.y, data.kernel), method) for method in ("primal", "dual")
     )
+    assert (hasattr(primal, "w"), hasattr(primal, "alpha")) == (kernel == "linear", kernel != "linear")
     assert primal.used.tolist() == dual.used.tolist()
     np.testing.assert_allclose(primal.weights, dual.weights, atol=1e-9)
 
