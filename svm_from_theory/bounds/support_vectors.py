@@ -10,6 +10,7 @@ from svm_from_theory._report import Report, Rows
 from svm_from_theory.bounds.formulas import Bound
 from svm_from_theory.errors import InvalidInputError, TooLargeError
 from svm_from_theory.kkt import certify
+from svm_from_theory.lagrangian.svm import as_solution
 from svm_from_theory.problem import Problem
 from svm_from_theory.solution import Solution
 from svm_from_theory.solvers import solve
@@ -27,10 +28,7 @@ def support_vector_bound(solution: Solution) -> Bound:
     >>> support_vector_bound(solve(Problem([[-2], [-1], [1], [2]], [-1, -1, 1, 1]))).value
     0.5
     """
-    if not isinstance(solution, Solution):
-        raise InvalidInputError(
-            f"A Solution is needed, but got {type(solution).__name__}. Use solve(problem)."
-        )
+    solution = as_solution(solution)
     certificate = certify(solution)
     if certificate.verdict == "not_optimal":
         raise InvalidInputError(
@@ -82,8 +80,7 @@ def leave_one_out(problem: Problem, **options: Any) -> LeaveOneOut:
         )
 
     def trained(problem: Problem) -> Solution:
-        answer = solve(problem, **options)
-        return answer if isinstance(answer, Solution) else answer.solution
+        return as_solution(solve(problem, **options))
 
     solution, X, y = trained(problem), problem.X, problem.y
     low, high = solution.bias_interval

@@ -163,10 +163,7 @@ def primal_point(solution: Solution) -> tuple[Vector, Vector]:
     >>> x.tolist(), multipliers.tolist()
     ([1.0, 0.0], [0.5, 0.5])
     """
-    if not isinstance(solution, Solution):
-        raise InvalidInputError(
-            f"A Solution is needed, but got {type(solution).__name__}. Use solve(problem)."
-        )
+    solution = as_solution(solution)
     problem, alpha = solution.problem, solution.alpha
     soft = np.isfinite(problem.upper)
     features = _features(_as_problem(problem))
@@ -179,6 +176,16 @@ def primal_point(solution: Solution) -> tuple[Vector, Vector]:
             "float64. Use certify, which needs none."
         )
     return np.r_[w, solution.bias, solution.slacks[soft]], np.r_[alpha, (problem.upper - alpha)[soft]]
+
+
+def as_solution(solution: Any) -> Solution:
+    """A classifier's solution. An exact one is read in floats."""
+    solution = getattr(solution, "solution", solution)
+    if not isinstance(solution, Solution):
+        raise InvalidInputError(
+            f"A Solution is needed, but got {type(solution).__name__}. Use solve(problem)."
+        )
+    return solution
 
 
 def _as_problem(problem: Any) -> Problem:

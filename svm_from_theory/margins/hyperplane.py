@@ -100,7 +100,8 @@ Discriminant = Hyperplane | Solution | KernelExpansion
 
 
 def as_discriminant(f: Any) -> Discriminant:
-    """Any f(x) = ⟨w, φ(x)⟩ + b."""
+    """Any f(x) = ⟨w, φ(x)⟩ + b. An exact solution is read in floats."""
+    f = getattr(f, "solution", f)
     if not isinstance(f, Discriminant):
         raise InvalidInputError(
             f"f must be a Hyperplane, a Solution or a KernelExpansion, but got {type(f).__name__}. "
@@ -144,7 +145,7 @@ def geometric_margins(f: Discriminant, X: Any, y: Any) -> Vector:
     >>> geometric_margins(Hyperplane([3, 4], -10), [[2, 6], [0, 0]], [1, -1]).tolist()
     [4.0, 2.0]
     """
-    return functional_margins(f, X, y) / weight_norm(f)
+    return functional_margins(f, X, y) / weight_norm(as_discriminant(f))
 
 
 def functional_margin(f: Discriminant, X: Any, y: Any) -> float:

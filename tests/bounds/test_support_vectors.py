@@ -21,8 +21,9 @@ def test_leave_one_out_matches_scikit_learn_and_stays_below_the_bound(kernel, C)
     assert 0 < result.error_rate <= result.bound.value == len(result.solution.support) / 24
 
 
-def test_the_only_point_of_its_class_is_an_error_when_left_out():
-    assert leave_one_out(Problem([[0], [5], [6]], [-1, 1, 1])).misclassified.tolist() == [0]
+@pytest.mark.parametrize("method", ["auto", "exact"])
+def test_the_only_point_of_its_class_is_an_error_when_left_out(method):
+    assert leave_one_out(Problem([[0], [5], [6]], [-1, 1, 1]), method=method).misclassified.tolist() == [0]
 
 
 def test_the_support_vector_bound_refuses_an_answer_that_is_not_optimal():

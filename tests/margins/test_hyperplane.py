@@ -75,8 +75,9 @@ def test_projecting_w_on_the_span_keeps_every_functional_margin(seed):
         dual_form(plane, points)
 
 
-def test_the_primal_form_of_a_solution_is_its_w_and_bias():
-    plane = primal_form(solve(Problem([[0, 0], [3, 4]], [-1, 1])))
+@pytest.mark.parametrize("method", ["auto", "exact"])
+def test_the_primal_form_of_a_solution_is_its_w_and_bias(method):
+    plane = primal_form(solve(Problem([[0, 0], [3, 4]], [-1, 1]), method))
     assert [*plane.w, plane.b] == pytest.approx([6 / 25, 8 / 25, -1])
 
 
