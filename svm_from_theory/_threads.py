@@ -5,8 +5,9 @@ them too. Meanwhile BLAS itself runs on one thread: its idle threads spin, and w
 """
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -46,35 +47,47 @@ def team() -> Iterator[None]:
 
 def threads_for(multiplications: float) -> int:
     """Into how many parts to cut this much work, inside a `team`."""
-    size = _local.team[1] if getattr(_local, "team", None) else 1
+    size = _local.team[1] if getattr(_local, "team", None) and not hasattr(_local, "stop") else 1
     return max(1, int(min(size, multiplications / _WORTH_WAKING)))
 
 
 def spread(task: Callable[[_Item], Any], items: Sequence[_Item]) -> None:
-    """Call `task` on every item, in any order. After an error or Ctrl-C no further item is started."""
-    waiting = list(reversed(items))
+    """Call `task` on every item, in any order.
+
+    After an error or Ctrl-C no further item is started, here or in a `spread` inside a running task.
+    """
+    if len(items) < 2 or hasattr(_local, "stop"):
+        for item in items:
+            if hasattr(_local, "stop") and _local.stop.is_set():
+                raise CancelledError
+            task(item)
+        return
+    waiting, stop = deque(items), threading.Event()
 
     def work() -> None:
+        _local.stop = stop
         try:
-            while True:
+            while not stop.is_set():
                 try:
-                    item = waiting.pop()
+                    item = waiting.popleft()
                 except IndexError:
                     return
                 task(item)
+        except CancelledError:
+            pass  # The error that stopped the work is raised by the thread that met it.
+        except BaseException:
+            stop.set()
+            raise
         finally:
-            waiting.clear()
+            del _local.stop
 
-    if len(waiting) < 2:
-        return work()
     with team():
-        ours = getattr(_local, "team", None)
-        started = [ours[0].submit(work) for _ in range(min(ours[1], len(waiting)) - 1)] if ours else []
-        _local.team = None  # A task that spreads again finds every thread taken.
+        pool, size = getattr(_local, "team", None) or (None, 1)
+        helpers = [pool.submit(work) for _ in range(min(size, len(items)) - 1)] if pool else []
         try:
             work()
+            for helper in helpers:
+                if not helper.cancel():
+                    helper.result()
         finally:
-            _local.team = ours
-        for helper in started:
-            if not helper.cancel():
-                helper.result()
+            stop.set()

@@ -1,36 +1,90 @@
 """Many two-class problems at once. Those on the same points share kernel rows, and each is verified."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
+from itertools import groupby
 from typing import Any
 
+import numpy as np
+
 from svm_from_theory._arrays import as_number
+from svm_from_theory.errors import NotConvergedError, NotPSDError, NotSeparableError, SVMError
+from svm_from_theory.kkt.concavity import require_concave
 from svm_from_theory.problem import Problem
 from svm_from_theory.solution import Solution
-from svm_from_theory.solvers.dispatch import _SMALL, _require_known_options, _target, solve
-from svm_from_theory.solvers.preconditions import require_solvable
+from svm_from_theory.solvers import dispatch
+from svm_from_theory.solvers.fast.classify import approach
+from svm_from_theory.solvers.fast.progress import progress_bar
+
+_Member = tuple[Problem, Solution | None]
 
 
 def solve_family(
     problems: Sequence[Problem],
     method: str,
     tol: float | None,
-    starts: Sequence[Solution] | None,
     options: dict[str, Any],
-) -> Iterator[Solution]:
-    """What `solve` returns for each problem in turn. They all have one kernel."""
-    first = problems[0]
-    is_fast = method == "fast" or (method == "auto" and len(first) > _SMALL)
-    # A hard margin is tested for separability first, which only `solve` does.
-    if is_fast and not first.is_hard and all(problem.X is first.X for problem in problems):
-        from svm_from_theory.solvers.fast.classify import approach
+    *,
+    starts: Sequence[Solution] | None = None,
+    fits: int | None = None,
+) -> Generator[Solution | SVMError, None, None]:
+    """For each problem in turn, its verified solution, or the error that says why it has none.
 
-        tol = None if tol is None else as_number(tol, "tol", above=0)
-        _require_known_options(method, options)
-        require_solvable(first)
-        for problem in problems:
-            vars(problem)["_radii"] = first._radii
-        starts = approach(problems, [_target(problem, tol) for problem in problems], starts, **options)
-    for k, problem in enumerate(problems):
-        start = {} if starts is None else {"warm_start": starts[k]}
-        solution = solve(problem, method, tol, **options, **start)
-        yield solution.solution if method == "exact" else solution
+    All have one kernel, and neighbours that hold the very same `X` are solved together. `fits` is how
+    many problems the caller will solve in all.
+    """
+    tol = None if tol is None else as_number(tol, "tol", above=0)
+    if method in dispatch.METHODS:
+        dispatch._require_known_options(method, options)
+    members = zip(problems, starts or [None] * len(problems), strict=True)
+    done = 0
+    with progress_bar(options.get("progress"), "Solving") as advance:
+        for _, grouped in groupby(members, lambda member: id(member[0].X)):
+            group = list(grouped)
+
+            def report(share: float, done: int = done, size: int = len(group)) -> None:
+                advance((done + share * size) / len(problems))
+
+            ready: dict[Problem, Solution | SVMError] = {}
+            if method == "fast" or (method == "auto" and len(group[0][0]) * len(group) > dispatch._SMALL):
+                ready = _together(group, tol, options | {"fits": fits or len(problems)}, report)
+            for problem, start in group:
+                yield ready.get(problem) or _alone(problem, start, method, tol, options)
+            done += len(group)
+            report(1)
+
+
+def _together(
+    group: list[_Member], tol: float | None, options: dict[str, Any], report: Callable[[float], None]
+) -> dict[Problem, Solution | SVMError]:
+    """What the fast solver can settle. The rest, and hard margins, are left to `solve` and its witnesses."""
+    soft = [(problem, start) for problem, start in group if np.isfinite(problem.C).all()]
+    if not soft:
+        return {}
+    problems, starts = zip(*soft, strict=True)
+    try:
+        require_concave(problems[0].kernel, problems[0].X)
+    except NotPSDError as error:
+        return dict.fromkeys(problems, error)
+    for problem in problems:
+        vars(problem)["_radii"] = problems[0]._radii
+    targets = [dispatch._target(problem, tol) for problem in problems]
+    ready: dict[Problem, Solution | SVMError] = {}
+    for answer in approach(problems, targets, starts, **options | {"progress": report}):
+        finished = dispatch._finished(answer, tol is None and len(answer.problem) <= dispatch._POLISHED)
+        if answer.status == "converged":
+            with suppress(NotConvergedError):
+                ready[answer.problem] = dispatch._first_verified(finished, answer.problem, "fast", tol)
+    return ready
+
+
+def _alone(
+    problem: Problem, start: Solution | None, method: str, tol: float | None, options: dict[str, Any]
+) -> Solution | SVMError:
+    if method in ("auto", "fast"):
+        options = options | {"progress": False}
+    try:
+        solution = dispatch.solve(problem, method, tol, **options, **({"warm_start": start} if start else {}))
+        return solution.solution if method == "exact" else solution
+    except (NotConvergedError, NotPSDError, NotSeparableError) as error:
+        return error

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from svm_from_theory._arrays import Matrix, Points, Vector
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.kernels import Kernel
-from svm_from_theory.kernels.base import row_blocks
 from svm_from_theory.machines.multiclass.problem import as_scheme, machine_count
 from svm_from_theory.solution.expansion import prepare_queries
+
+_DECISIONS_AT_ONCE = 1 << 22
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +50,9 @@ class MulticlassExpansion:
     def scores(self, Z: Any) -> Matrix:
         """One column per class: its machine's f against the rest, or its votes one against one."""
         Z = prepare_queries(Z, self.points, self.kernel)
-        if self.scheme == "rest":
-            return self._decision(Z)
-        blocks = row_blocks(len(Z), len(self.biases))
-        return np.concatenate([votes(self._decision(Z[rows]), len(self.classes)) for rows in blocks])
+        step = max(1, _DECISIONS_AT_ONCE // len(self.biases))
+        blocks = (self._decision(Z[start : start + step]) for start in range(0, len(Z), step))
+        return np.concatenate([class_scores(block, len(self.classes), self.scheme) for block in blocks])
 
     def predict(self, Z: Any) -> NDArray[Any]:
         """The class with the largest score. A tie goes to the class that sorts first."""
@@ -64,6 +64,11 @@ class MulticlassExpansion:
         if not len(self.points):
             return np.tile(self.biases, (len(Z), 1))
         return self.kernel._weighted_sum(Z, self.points, self.coefficients) + self.biases
+
+
+def class_scores(decisions: Matrix, classes: int, scheme: str) -> Matrix:
+    """Against the rest, each class's own f. One against one, its votes."""
+    return decisions if scheme == "rest" else votes(decisions, classes)
 
 
 def votes(decisions: Matrix, classes: int) -> Matrix:

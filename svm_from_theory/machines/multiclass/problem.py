@@ -17,6 +17,8 @@ from svm_from_theory.problem import Problem, as_kernel, as_penalty, as_training_
 SCHEMES = ("rest", "pairs")
 # One against one stays within this on 200 classes.
 MAX_MACHINES = 20_000
+# Classes times points. Each multiplier takes about 150 bytes during training.
+MAX_MULTIPLIERS = 20_000_000
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -53,10 +55,12 @@ class MulticlassProblem(Report):
                 f"There is only one class: every label is {ascii(self.classes.tolist()[0])[:40]}. "
                 "Give points of at least two classes."
             )
-        if machine_count(count, scheme) > MAX_MACHINES:
+        machines = machine_count(count, scheme)
+        if machines > MAX_MACHINES or count * len(X) > MAX_MULTIPLIERS:
             raise TooLargeError(
-                f"{count:,} classes need {machine_count(count, scheme):,} machines, past the limit of "
-                f"{MAX_MACHINES:,}. If the labels are measurements, this is a regression problem."
+                f"{count:,} classes need {machines:,} machines with about {count * len(X):,} multipliers, past "
+                f"the limits of {MAX_MACHINES:,} and {MAX_MULTIPLIERS:,}. If the labels are measurements, "
+                "this is a regression problem."
             )
 
     def __len__(self) -> int:
@@ -141,17 +145,17 @@ def as_scheme(scheme: Any) -> str:
     return scheme
 
 
-def as_labels(y: Any, length: int) -> NDArray[Any]:
+def as_labels(y: Any, length: int, name: str = "y") -> NDArray[Any]:
     """One label per point: all numbers or all text, and none missing."""
     if np.ma.is_masked(y):
-        raise InvalidInputError("y has masked (missing) labels. Remove those rows or fill them in.")
+        raise InvalidInputError(f"{name} has masked (missing) labels. Remove those rows or fill them in.")
     # Read as objects, a list's NaN or 1 is not silently turned into text beside the other labels.
     labels = np.array(y) if hasattr(y, "dtype") else np.array(y, dtype=object)
     if labels.ndim == 2 and labels.shape[1] == 1:
         labels = labels.ravel()
     if labels.shape != (length,):
         raise InvalidInputError(
-            f"X has {length} points but y has shape {labels.shape}. Give one label per point."
+            f"X has {length} points but {name} has shape {labels.shape}. Give one label per point."
         )
     if labels.dtype == object:
         items = labels.tolist()
@@ -159,10 +163,12 @@ def as_labels(y: Any, length: int) -> NDArray[Any]:
         for i, item in enumerate(items):
             if not isinstance(item, kind):
                 raise InvalidInputError(
-                    f"y[{i}] is {ascii(item)[:40]}. Labels must be all numbers or all text, none missing."
+                    f"{name}[{i}] is {ascii(item)[:40]}. Labels must be all numbers or all text, none missing."
                 )
         labels = np.array(items)
     if labels.dtype.kind in "fc" and not np.isfinite(labels).all():
         first = int(np.argmin(np.isfinite(labels)))
-        raise InvalidInputError(f"y[{first}] is {labels[first]} (a missing label). Remove it or fill it in.")
+        raise InvalidInputError(
+            f"{name}[{first}] is {labels[first]} (a missing label). Remove it or fill it in."
+        )
     return read_only(labels)

@@ -1,5 +1,7 @@
 """Training all the machines of a many-class problem, and their joint answer."""
 
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,7 +11,7 @@ from numpy.typing import NDArray
 
 from svm_from_theory._arrays import Indices, Matrix, read_only
 from svm_from_theory._report import Report, Rows
-from svm_from_theory.errors import InvalidInputError, NotConvergedError, NotSeparableError
+from svm_from_theory.errors import InvalidInputError, NotPSDError, SVMError
 from svm_from_theory.kkt.certificate import Certificate, certify
 from svm_from_theory.machines.multiclass.expansion import MulticlassExpansion
 from svm_from_theory.machines.multiclass.problem import MulticlassProblem
@@ -41,18 +43,15 @@ class MulticlassSolution(Report):
     @cached_property
     def support(self) -> Indices:
         """The rows of X that are support vectors of at least one machine."""
-        return read_only(np.unique(np.concatenate(self._supports)))
+        return read_only(joint_coefficients(self.problem.members, self.solutions)[0])
 
     @cached_property
     def expansion(self) -> MulticlassExpansion:
         """All that prediction needs."""
         problem, solutions = self.problem, self.solutions
-        coefficients = np.zeros((len(self.support), len(solutions)))
-        for k, (rows, solution) in enumerate(zip(self._supports, solutions, strict=True)):
-            signed = solution.alpha * solution.problem.y
-            coefficients[np.searchsorted(self.support, rows), k] = signed[solution.support]
+        support, coefficients = joint_coefficients(problem.members, solutions)
         return MulticlassExpansion(
-            read_only(problem.X[self.support]),
+            read_only(problem.X[support]),
             read_only(coefficients),
             read_only(np.array([solution.bias for solution in solutions])),
             problem.kernel,
@@ -75,10 +74,6 @@ class MulticlassSolution(Report):
         """The class with the largest score. A tie goes to the class that sorts first."""
         return self.expansion.predict(Z)
 
-    @property
-    def _supports(self) -> list[Indices]:
-        return [rows[s.support] for rows, s in zip(self.problem.members, self.solutions, strict=True)]
-
     def __repr__(self) -> str:
         return f"<{self._headline()}>"
 
@@ -98,19 +93,31 @@ class MulticlassSolution(Report):
         return [*rows, ("...", f"{hidden} more machines")] if hidden else rows
 
 
+def joint_coefficients(members: Sequence[Indices], solutions: Sequence[Solution]) -> tuple[Indices, Matrix]:
+    """The rows that any machine uses, and their αᵢyᵢ in each. Machine k was trained on rows `members[k]`."""
+    supports = [rows[solution.support] for rows, solution in zip(members, solutions, strict=True)]
+    support = np.unique(np.concatenate(supports))
+    coefficients = np.zeros((len(support), len(solutions)))
+    for k, (rows, solution) in enumerate(zip(supports, solutions, strict=True)):
+        coefficients[np.searchsorted(support, rows), k] = (solution.alpha * solution.problem.y)[
+            solution.support
+        ]
+    return support, coefficients
+
+
 @solve.register
 def _(
     problem: MulticlassProblem, method: str = "auto", tol: float | None = None, **options: Any
 ) -> MulticlassSolution:
     starts = _warm_starts(problem, options.pop("warm_start", None))
     solutions: list[Solution] = []
-    try:
-        for solution in solve_family(problem.problems, method, tol, starts, options):
-            solutions.append(solution)
-    except (NotSeparableError, NotConvergedError) as error:
-        name = problem.names[len(solutions)].encode("ascii", "backslashreplace").decode()
-        error.args = (f"Class {name}: {error}",)
-        raise
+    with closing(solve_family(problem.problems, method, tol, options, starts=starts)) as outcomes:
+        for name, outcome in zip(problem.names, outcomes, strict=True):
+            if isinstance(outcome, SVMError):
+                if not isinstance(outcome, NotPSDError):
+                    outcome.args = (f"Class {name.encode('ascii', 'backslashreplace').decode()}: {outcome}",)
+                raise outcome
+            solutions.append(outcome)
     return MulticlassSolution(problem, tuple(solutions))
 
 

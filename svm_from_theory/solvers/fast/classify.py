@@ -28,10 +28,9 @@ def solve_fast(
     `cache_mb` bounds the memory for kernel rows. `warm_start` is a `Solution` on the same points, or its
     multipliers; it is made feasible first. `max_iterations` counts pair steps.
     """
-    solution = warm_start
-    if not _is_solved(warm_start, problem, tol):
-        options = {"cache_mb": cache_mb, "progress": progress, "max_iterations": max_iterations}
-        [solution] = approach([problem], [tol], [warm_start], **options)
+    [solution] = approach(
+        [problem], [tol], [warm_start], cache_mb=cache_mb, progress=progress, max_iterations=max_iterations
+    )
     if solution.status != "converged":
         message = failure_message(_violation(solution), solution.iterations, tol, problem.upper)
         raise NotConvergedError(f'{message} On a few thousand points, method="primal" may succeed.', solution)
@@ -41,26 +40,21 @@ def solve_fast(
 def approach(
     problems: Sequence[Problem],
     tols: Sequence[float],
-    starts: Sequence[Any] | None,
+    starts: Sequence[Any],
     *,
-    cache_mb: Any = CACHE_MB,
+    cache_mb: float = CACHE_MB,
     progress: Any = None,
-    max_iterations: Any = None,
+    max_iterations: int | None = None,
+    fits: int = 1,
 ) -> list[Solution]:
     """The last iterate of each problem, converged or not. They share points, kernel and row cache."""
     programmes = [
         as_programme(problem, None if start is None else feasible_start(problem.y, problem.upper, start))
-        for problem, start in zip(problems, starts or [None] * len(problems), strict=True)
+        for problem, start in zip(problems, starts, strict=True)
     ]
-    space = Workspace(problems[0].kernel, problems[0].X, cache_mb, len(problems))
+    space = Workspace(problems[0].kernel, problems[0].X, cache_mb, fits)
     answers = solve_together(programmes, tols, space, max_iterations=max_iterations, progress=progress)
     return list(map(as_solution, problems, answers, tols))
-
-
-def _is_solved(start: Any, problem: Problem, tol: float) -> bool:
-    """Whether `start` is this solver's own answer to this very problem, and good enough."""
-    is_ours = isinstance(start, Solution) and (start.method, start.status) == ("fast", "converged")
-    return is_ours and start.problem is problem and _violation(start) <= tol
 
 
 def _violation(solution: Solution) -> float:

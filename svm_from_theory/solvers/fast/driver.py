@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -79,7 +80,7 @@ class _Run:
             is_one_to_one=programme.index is None and not programme.within_class,
         )
         self.answer: Answer | None = None
-        self.failures = 0
+        self.checks = self.failures = 0
 
     @property
     def signed(self) -> Vector:
@@ -92,6 +93,29 @@ class _Run:
         if self.answer is None:
             return False
         return self.answer.violation <= self.tol or self.failures >= _PATIENCE or self.effort.is_spent
+
+    def follow(self, leader: "_Run") -> None:
+        """Start a cold run from a multiple of the leader's β, if this is the same dual with a larger C."""
+        ours, theirs, state = self.programme, leader.programme, self.state
+        is_plain = (
+            state.is_one_to_one and leader.state.is_one_to_one and not (ours.ridge + theirs.ridge).any()
+        )
+        if not is_plain or state.beta.any() or theirs.start.any() or leader.effort.is_spent:
+            return
+        if not (np.array_equal(ours.s, theirs.s) and np.array_equal(ours.p, theirs.p)):
+            return
+        with np.errstate(invalid="ignore"):
+            ratio = float(np.min(ours.U / theirs.U))
+        if not 1 <= ratio < math.inf:
+            return
+        beta, values = leader.state.beta, state.r - leader.state.r
+        at_bound = np.abs(beta) == theirs.U
+        # Variables at C tend to follow it, and free ones to stay. The commoner kind decides for all.
+        factor = ratio if 3 * np.count_nonzero(at_bound) > np.count_nonzero(beta) else 1.0
+        state.beta = np.clip(factor * beta, state.lower, state.upper)
+        exact = at_bound & np.isclose(np.abs(state.beta), ours.U, rtol=4 * EPS, atol=0)
+        state.beta[exact] = (ours.s * ours.U)[exact]
+        state.r = state.r - factor * values
 
     def search(self, space: Workspace) -> None:
         if self.failures:
@@ -110,7 +134,9 @@ class _Run:
             r, beta = state.r[side], state.beta[side]
             lo = r[beta < state.upper[side]].max(initial=-np.inf)
             violation = max(violation, float(lo - r[beta > state.lower[side]].min(initial=np.inf)))
-        halved = self.answer is None or violation < self.answer.violation / 2
+        # The first search may well end farther off than it began: float32 errs most on the long first steps.
+        halved = self.answer is None or self.checks < 2 or violation < self.answer.violation / 2
+        self.checks += 1
         self.failures = 0 if halved else self.failures + 1
         self.answer = Answer(self.programme, np.abs(signed), values, violation, self.effort.steps)
 
@@ -121,7 +147,7 @@ def solve_together(
     space: Workspace,
     *,
     max_iterations: int | None = None,
-    progress: bool | None = None,
+    progress: Any = None,
 ) -> list[Answer]:
     """The answer that each programme reached, converged or not. They share kernel rows and exact checks."""
     most = max(10**7, 100 * len(space.X)) if max_iterations is None else max_iterations
@@ -144,7 +170,9 @@ def solve_together(
             for run, values in zip(unfinished, space.exact_values(coefficients), strict=True):
                 run.check(values)
             unfinished = [run for run in unfinished if not run.is_over]
-            for run in unfinished:
+            for k, run in enumerate(unfinished):
+                if k and not run.effort.steps:
+                    run.follow(unfinished[k - 1])
                 run.search(space)
     return [run.answer for run in runs if run.answer is not None]
 

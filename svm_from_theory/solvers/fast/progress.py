@@ -1,6 +1,7 @@
 """A progress bar that appears only when someone is watching and the work turns out to be long."""
 
 import sys
+import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -17,18 +18,23 @@ def progress_bar(progress: Any, title: str) -> Iterator[Callable[[float], None]]
     """A function to call with the share of the work that is done. The bar never moves backwards.
 
     `progress` is True (show at once), False (never) or None (on a terminal or in a notebook, after a delay).
+    It may also be such a function itself, from the bar of a larger job.
     """
+    if callable(progress):
+        yield progress
+        return
     if progress not in (None, True, False):
         raise InvalidInputError(f"progress must be True, False or None, but it is {ascii(progress)[:40]}.")
     is_shown = _is_watched() if progress is None else progress
     appears = time.monotonic() + (DELAY_SECONDS if progress is None else 0)
-    bar = None
+    bar, lock = None, threading.Lock()
 
     def advance(share: float) -> None:
         nonlocal bar
         if is_shown and time.monotonic() >= appears:
-            bar = _open(title) if bar is None else bar
-            bar.update(max(0.0, min(share, 1.0) - bar.n))
+            with lock:
+                bar = _open(title) if bar is None else bar
+                bar.update(max(0.0, min(share, 1.0) - bar.n))
 
     try:
         yield advance
