@@ -77,7 +77,7 @@ def _progress(what: str) -> Callable[[Sequence[Any]], Iterable[Any]]:
 
 
 def _list(args: argparse.Namespace) -> None:
-    paper, code = kinds(), programming.tasks()
+    paper, code = kinds(), programming.summaries()
     tables = text_table(paper.items(), "  "), text_table(code.items(), "  ")
     text = "Pencil and paper (exercises = [...])\n{}\n\nProgramming (programming = [...])\n{}".format(*tables)
     emit(args, text, {"exercises": paper, "programming": code})

@@ -10,12 +10,13 @@ import pkgutil
 import random
 import runpy
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.exercises.exercise import Exercise
-from svm_from_theory.exercises.typeset.writers import Writer
+from svm_from_theory.exercises.typeset.blocks import Table, runs
 
 Draw: TypeAlias = Callable[[random.Random], Exercise | None]
 _BUILT_IN = "svm_from_theory.exercises.library"
@@ -70,7 +71,9 @@ def make(kind: str | os.PathLike[str] | Draw, *, seed: int | str | None = None) 
     """
     draw = find(kind)
     # Kinds share their searches, so with one stream a kind would print another's answer.
-    rng = random.Random(None if seed is None else f"{seed} {draw.__module__.rpartition('.')[2]}")
+    rng = random.Random(
+        None if seed is None else f"{seed} {str(getattr(draw, '__module__', '')).rpartition('.')[2]}"
+    )
     for _ in range(_MOST_DRAWS):
         if (exercise := draw(rng)) is not None:
             return verified(exercise)
@@ -87,7 +90,13 @@ def verified(exercise: Exercise) -> Exercise:
                 f"In {exercise.title!a}, the key {mark.answer!a} of part {mark.name} fails its own rule. "
                 f"{mark.feedback}"
             )
-    writer = Writer()
-    for text in (*exercise.statement, *(part.prompt for part in exercise.parts), *exercise.hints):
-        writer.block(text)
+    for block in (
+        *exercise.statement,
+        *(part.prompt for part in exercise.parts),
+        *exercise.hints,
+        *exercise.steps,
+    ):
+        rows = block.rows if isinstance(block, Table) else [[block]] if isinstance(block, str) else []
+        for text in chain.from_iterable(rows):
+            list(runs(text))
     return exercise

@@ -31,6 +31,9 @@ from svm_from_theory.solvers.exact import ExactProblem, ExactSolution, as_fracti
 _ONLY_IN_PROGRAMS = ("stopped_early", "threshold_too_high", "single_precision_kernel", "infeasible_start")
 # No slip on a sheet leads to a number this large, and float64 could overflow on its square.
 _ABSURD = 10**12
+_STRETCHED = Judgement(
+    0.0, "Not correct. Check the length of w: points on the margin have y f(x) = 1.", "w has the wrong length"
+)
 
 
 def describe(X: Any, y: Any, C: Any = math.inf, kernel: Kernel | None = None) -> str:
@@ -74,27 +77,38 @@ class Optimum(Rule):
             judgement = Between(*solution.bias_interval).judge(text)
         elif self.quantity == "alpha" and not solution.alpha_is_unique and _is_optimal(given, solution):
             judgement = RIGHT
-        return judgement if judgement.credit else self._diagnose(given, solution)
+        if judgement.credit:
+            return judgement
+        cause = _likely_cause(self.quantity, given, solution)
+        if cause is None and self.quantity == "w" and _is_stretched(given, true):
+            return _STRETCHED
+        return cause or (_infeasibility(given, solution) if self.quantity == "alpha" else WRONG)
 
-    def _diagnose(self, given: Sequence[Number], solution: ExactSolution) -> Judgement:
-        """Only the words come from the cross-checker, so that improving it never changes a mark."""
-        from svm_from_theory.crosscheck import check
 
-        if max(abs(number.value) for number in given) > _ABSURD:
-            return WRONG
-        values = [float(number.value) for number in given]
-        answer: dict[str, Any] = {self.quantity: values}
-        if self.quantity == "bias":
-            answer = {"alpha": solution.solution.alpha, "bias": values[0]}
-        exact = all(number.digits < DIGITS for number in given)
-        try:
-            mistakes = check(solution.problem.rounded, **answer, decimals=9 if exact else None).mistakes
-        except SVMError:
-            mistakes = ()
-        for mistake in mistakes:
-            if mistake.name not in _ONLY_IN_PROGRAMS:
-                return Judgement(0.0, f"Not correct. A likely cause: {mistake.summary}", mistake.name)
-        return _infeasibility(given, solution) if self.quantity == "alpha" else WRONG
+def _is_stretched(given: Sequence[Number], true: Sequence[Number]) -> bool:
+    """Whether one vector is a positive multiple of the other."""
+    u, v = (np.array([number.value for number in vector], dtype=object) for vector in (given, true))
+    return len(u) > 1 and u @ v > 0 and (u @ v) ** 2 == (u @ u) * (v @ v)
+
+
+def _likely_cause(quantity: str, given: Sequence[Number], solution: ExactSolution) -> Judgement | None:
+    """Only the words come from the cross-checker, so that improving it never changes a mark."""
+    from svm_from_theory.crosscheck import check
+
+    if max(abs(number.value) for number in given) > _ABSURD:
+        return None
+    values = [float(number.value) for number in given]
+    exact = all(number.digits < DIGITS for number in given)
+    try:
+        # Beside the right α, a wrong w or b is diagnosed as a slip in reading it off.
+        answer = {"alpha": solution.solution.alpha, quantity: values[0] if quantity == "bias" else values}
+        mistakes = check(solution.problem.rounded, **answer, decimals=9 if exact else None).mistakes
+    except SVMError:
+        return None
+    for mistake in mistakes:
+        if mistake.name not in _ONLY_IN_PROGRAMS:
+            return Judgement(0.0, f"Not correct. A likely cause: {mistake.summary}", mistake.name)
+    return None
 
 
 def _infeasibility(given: Sequence[Number], solution: ExactSolution) -> Judgement:

@@ -10,7 +10,7 @@ from svm_from_theory.exercises.exercise import Exercise, Part
 from svm_from_theory.exercises.optimum import Optimum, describe, solved
 from svm_from_theory.exercises.rules import Value
 from svm_from_theory.exercises.typeset.blocks import Content
-from svm_from_theory.exercises.writing import combination, matrix, named_points, tex
+from svm_from_theory.exercises.writing import combination, listing, matrix, named_points, tex
 from svm_from_theory.kernels import Kernel
 from svm_from_theory.solvers.exact import ExactProblem, ExactSolution
 
@@ -74,11 +74,11 @@ def _steps(solution: ExactSolution) -> list[Content]:
     problem, alpha, free = solution.problem, solution.alpha, worked.free_points(solution)
     at_C = [i for i in solution.support if i not in free]
     zero = [i for i, a in enumerate(alpha) if not a]
-    steps: list[Content] = [
-        rf"Guess that $\alpha_i = 0$ for {named_points(zero)}"
-        + (rf" and $\alpha_i = C$ for {named_points(at_C)}" if problem.upper[0] else "")
-        + ". The KKT conditions will confirm it."
+    bounds = [
+        rf"$\alpha_i = {value}$ for {named_points(at)}" for value, at in (("0", zero), ("C", at_C)) if at
     ]
+    guess = listing(bounds) if bounds else "no multiplier is at a bound"
+    steps: list[Content] = [f"Guess that {guess}. The KKT conditions will confirm it."]
     if free:
         names, values = (
             [*(rf"\alpha_{{{i + 1}}}" for i in free), "b"],

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from svm_from_theory.exercises.arithmetic import Number, UnreadableError, evaluate
@@ -29,16 +30,20 @@ _REWRITES = [
         (r"\\|\b(?:np|numpy|math)\.|\b(?:array|float64)(?=\()", ""),
         (r"(?<=[)\]])\s*(?:\^\{?(?:t|top)\}?|\.?t|⊤)$", ""),
         (r"(?<![a-z])(sqrt|ln)\s+", r"\1"),
+        (r",? and ", ", "),
+        (r"<([^<>]*)>$", r"(\1)"),
     )
 ]
-# A name such as w, alpha_2, f(z) or ||w||^2, with its equals sign, at the start of an entry.
+# A name such as w, alpha_2 or f(x_1), with its equals sign, at the start of an entry.
 _NAME = re.compile(
-    r"(^|[,;(\[]\s*|\s)(?!sqrt|[dt]?frac|ln|exp|pi)[|‖]*[^\W\d][\w|‖^{}*()\[\]]{0,30}\s*[=:]+\s*"
+    r"(^|[,;(\[] ?|(?<=[\d)]) )(?!sqrt|[dt]?frac|ln|exp)[^\W\d][\w{}*]{0,30}(?:\(\w+\))? ?[=:]+ ?"
 )
 # Semicolons, commas before a space, spaces, then any comma: so that 0,5 can be a decimal.
 _SEPARATORS = tuple(map(re.compile, (r";", r";|,(?!\d)|(?<!\d),", r"[;,]?\s+|;", r"[;,]", r"[;,\s]+")))
+# A common factor, as in 1/2 (1, -6) or (1, -6)/2.
+_SCALED_LIST = re.compile(r"([^; ]{0,40} ?\*? ?)([(\[][^()\[\]]*[,;][^()\[\]]*[)\]])((?: ?[/*][^,;]{1,40})?)")
 _SYNONYMS = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
-_FILLERS = {"and", "only", "x", "c", "point", "points", "constraint", "constraints", "line", "class"}
+_FILLERS = {"only", "x", "c", "point", "points", "constraint", "constraints", "line", "class"}
 
 
 def as_text(answer: Any) -> str:
@@ -67,6 +72,10 @@ def _tidy(text: str) -> str:
     text = " ".join(unicodedata.normalize("NFKC", text).translate(_SPELLINGS).lower().split())
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
+    # Entries are read in order, so names that say otherwise must not be dropped in silence.
+    named = re.findall(r"([^\W\d_])_?\{?(\d)\}? ?=", text)
+    if any(first[0] == second[0] and first[1] > second[1] for first, second in pairwise(named)):
+        raise UnreadableError("its entries must be in order")
     return _NAME.sub(r"\1", text.strip()).strip(" =:").rstrip(".;, ")
 
 
@@ -102,6 +111,25 @@ def _entries(text: str, separator: re.Pattern[str], levels: int = 3) -> Iterator
 def _read_list(text: str, size: int) -> list[Number]:
     if size == 1:
         return [evaluate(text)]
+    try:
+        return _read_entries(text, size)
+    except UnreadableError:
+        if not (scaled := _SCALED_LIST.fullmatch(text)):
+            raise
+    before, entries, after = scaled.groups()
+    before = before.rstrip("* ")
+    factor = evaluate(before + "1" * (before in ("", "-", "+")) + after)
+    return [
+        Number(
+            number.value * factor.value,
+            max(number.digits, factor.digits),
+            error=number.error * abs(factor.value) + factor.error * abs(number.value),
+        )
+        for number in _read_entries(entries, size)
+    ]
+
+
+def _read_entries(text: str, size: int) -> list[Number]:
     failure = None
     for separator in _SEPARATORS:
         entries = list(_entries(text, separator))
@@ -147,6 +175,8 @@ def read_choices(text: str, options: Sequence[str]) -> frozenset[str]:
         spellings: Iterable[str] = (word, _SYNONYMS.get(word, word), word.lstrip("xc#"))
         if found := [known[spelling] for spelling in spellings if spelling in known]:
             chosen.add(found[0])
+        elif word.isalpha() and all(letter in known for letter in word):
+            chosen.update(known[letter] for letter in word)
         elif word not in _FILLERS:
             raise UnreadableError(f"{word[:20]!a} is not one of {', '.join(options)}")
     if not chosen:

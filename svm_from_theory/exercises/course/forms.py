@@ -17,7 +17,8 @@ HOW_TO_ANSWER = (
 _CODE = re.compile(r"sheet(?: code)?\W{1,5}([0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4})", re.IGNORECASE)
 # 1a =, 1a:, 1(a), 1.a), (1a), Q1a and so on.
 _LABEL = re.compile(
-    r"[-*(\s]{0,4}(?:q|ex|exercise)?\s?(\d{1,2})[. ]{0,2}\(?([a-z])(?!\w)[)*]{0,3}(?:\.(?=\s))?\s*[=:]?",
+    r"[-*(\s]{0,4}(?:q|ex|exercise)?\s?(\d{1,2})[. "
+    r"]{0,2}\(?(?!e[-+]\d)([a-z])(?!\w)[)*]{0,3}(?:\.(?=\s))?\s*[=:]?",
     re.IGNORECASE,
 )
 

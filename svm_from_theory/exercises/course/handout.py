@@ -1,6 +1,8 @@
 """The files of an assignment: students/ holds what is handed out, and lecturer/ all that is secret."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from svm_from_theory.exercises import programming
@@ -12,6 +14,7 @@ from svm_from_theory.exercises.course.spreadsheet import csv_text
 from svm_from_theory.exercises.exercise import Exercise, marks_text
 from svm_from_theory.exercises.typeset.blocks import Block, Heading, Item, Plain
 from svm_from_theory.exercises.typeset.documents import Section, render
+from svm_from_theory.exercises.typeset.sketch import Sketch
 from svm_from_theory.io.atomic import write_text
 
 Progress = Callable[[Sequence[Sheet]], Iterable[Sheet]]
@@ -56,8 +59,10 @@ def _key(plan: Plan, sheet: Sheet) -> list[Section]:
     ]
     sections = [Section(front)]
     for number, exercise in enumerate(sheet.exercises, 1):
-        answers = Plain("   ".join(f"({letter}) {part.rule.key}." for letter, part in exercise._lettered()))
+        answers = Plain("; ".join(f"({letter}) {part.rule.key}" for letter, part in exercise._lettered()))
         blocks = [*_asked(number, exercise), Heading("Answers", 3), answers]
+        if any(isinstance(step, Sketch) for step in exercise.steps):  # It shows the points too.
+            blocks = [block for block in blocks if not isinstance(block, Sketch)]
         blocks += [Heading("Solution", 3), *exercise.steps] if exercise.steps else []
         sections.append(Section(blocks, forms.write_cell(sheet, number, _key_of(sheet))))
     return sections
@@ -67,14 +72,24 @@ def _folders_of(sheet: Sheet) -> tuple[Path, Path]:
     return Path("students", sheet.folder), Path("lecturer", "keys", sheet.folder)
 
 
-def _write_sheets(root: Path, plan: Plan, sheets: Iterable[Sheet], formats: Sequence[str]) -> None:
-    for sheet in sheets:
+def _write_sheets(
+    root: Path, plan: Plan, sheets: Sequence[Sheet], formats: Sequence[str], progress: Progress
+) -> None:
+    def write(sheet: Sheet) -> None:
         student, lecturer = (root / folder for folder in _folders_of(sheet))
         footer = f"{sheet.id}, sheet {sheet.code}"
         put(student, render(_sheet(plan, sheet), "sheet", formats, plan.paper, footer))
         put(student, {"answers.txt": forms.write_form(plan.title, sheet)})
         put(lecturer, render(_key(plan, sheet), "key", formats, plan.paper, f"Key for {footer}"))
         put(lecturer, {"answers.txt": forms.write_form(plan.title, sheet, _key_of(sheet))})
+
+    # Most of the time goes to Typst, which lets other threads run.
+    pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+    try:
+        for _ in zip(progress(sheets), pool.map(write, sheets), strict=True):
+            pass
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _write_index(root: Path, assignment: Assignment) -> None:
@@ -108,7 +123,7 @@ def write_assignment(
         (root / "lecturer").mkdir()
         if assignment.sheets:
             _write_index(root, assignment)
-            _write_sheets(root, plan, progress(assignment.sheets), formats)
+            _write_sheets(root, plan, assignment.sheets, formats, progress)
         for task in plan.programming:
             put(root / "programming", programming.files(task))
             put(root / "lecturer" / "programming", programming.files(task, solved=True))
@@ -125,7 +140,7 @@ def extend_assignment(
 ) -> None:
     """Add the sheets after the first `kept`. assignment.json changes last, so a failed run can be redone."""
     with staging(folder) as root:
-        _write_sheets(root, plan, progress(assignment.sheets[kept:]), formats)
+        _write_sheets(root, plan, assignment.sheets[kept:], formats, progress)
         for sheet in assignment.sheets[kept:]:
             for place in _folders_of(sheet):
                 (folder / place).parent.mkdir(parents=True, exist_ok=True)

@@ -2,6 +2,7 @@
 
 import math
 import tomllib
+import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -55,7 +56,16 @@ class Slot:
 
     def fill(self, seed: str) -> Exercise:
         """The exercise for a seed, with the plan's title and its parts scaled to the plan's marks."""
-        exercise = self.source(seed)
+        try:
+            exercise = self.source(seed)
+        except SVMError:
+            raise
+        except Exception as error:
+            where = traceback.extract_tb(error.__traceback__)[-1]
+            raise InvalidInputError(
+                f"A kind failed with {error!a} in {Path(where.filename).name!a}, line {where.lineno}. "
+                "Repair it."
+            ) from error
         scale = 1 if self.marks is None else self.marks / exercise.total
         parts = [replace(part, marks=part.marks * scale) for part in exercise.parts]
         return replace(exercise, title=self.title or exercise.title, parts=parts)
@@ -98,7 +108,7 @@ def read_plan(path: PathLike) -> Plan:
                 raise InvalidInputError(
                     f"A sheet holds {MOST_EXERCISES} exercises at most. Split the assignment."
                 )
-        tasks = _chosen(data.get("programming", ()), tuple(programming.tasks()), "programming")
+        tasks = _chosen(data.get("programming", ()), tuple(programming.summaries()), "programming")
         if not slots and not tasks:
             raise InvalidInputError(
                 'The plan has no exercises. Add a line such as exercises = ["hard_margin"].'

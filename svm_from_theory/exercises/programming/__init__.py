@@ -14,7 +14,7 @@ def _source(folder: str, name: str) -> str:
     return resources.files(__name__).joinpath(folder, f"{name}.py").read_text(encoding="utf-8")
 
 
-def tasks() -> dict[str, str]:
+def summaries() -> dict[str, str]:
     """The name and summary of each programming exercise."""
     found = resources.files(__name__).joinpath("tasks").iterdir()
     names = sorted(file.name.removesuffix(".py") for file in found if not file.name.startswith(("_", ".")))

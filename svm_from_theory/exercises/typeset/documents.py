@@ -1,16 +1,20 @@
 """Whole documents: Markdown, a notebook, a LaTeX file that stands alone, and a PDF by Typst."""
 
 import json
+import threading
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 from svm_from_theory.errors import InvalidInputError
-from svm_from_theory.exercises.typeset.blocks import Block
+from svm_from_theory.exercises.typeset.blocks import Block, Table
+from svm_from_theory.exercises.typeset.sketch import Sketch
 from svm_from_theory.exercises.typeset.writers import Latex, Markdown, Typst, one_line, typst_string
 
 FORMATS = ("pdf", "latex", "markdown", "notebook")
 PAPERS = ("a4", "letter")
+# An exercise up to this many millimetres tall is kept on one page.
+_UNBROKEN = 210
+_THREAD = threading.local()
 
 _LATEX = r"""\documentclass[11pt, PAPERpaper]{article}
 \usepackage{iftex, amsmath, amssymb, tikz, parskip}
@@ -44,8 +48,6 @@ _TYPST = """#set page(paper: "PAPER", margin: 20mm, footer: context [
 #let data(count, ..cells) = align(center, block(breakable: false, table(
   columns: count, inset: (x: 7pt, y: 6pt), align: center + horizon,
   stroke: (x, y) => (right: if x == 0 { 0.4pt }, bottom: if y == 0 { 0.4pt }), ..cells)))
-// An exercise stays on one page if it fits on one.
-#let together(body) = context block(breakable: measure(body, width: 170mm).height > 200mm, above: 2em, body)
 #let sketch(svg, caption) = align(center, block(breakable: false, stack(
   spacing: 2pt, image(bytes(svg), format: "svg", alt: "The points on squared paper"), text(9pt, caption))))
 
@@ -113,17 +115,34 @@ def _latex(blocks: Sequence[Block], paper: str) -> str:
     return _LATEX.replace("PAPER", paper).replace("FALLBACKS", fallbacks) + body + "\n\n\\end{document}\n"
 
 
-@cache
 def _compiler() -> Any:
-    """One for all documents, since finding the system's fonts takes longer than setting a sheet."""
+    """One for each thread, since finding the system's fonts takes longer than setting a sheet."""
     import typst
 
-    return typst.Compiler()
+    if not hasattr(_THREAD, "compiler"):
+        _THREAD.compiler = typst.Compiler()
+    return _THREAD.compiler
+
+
+def _height(blocks: Sequence[Block]) -> float:
+    """A generous estimate in millimetres. Typst could measure it, but that doubles its time."""
+    total = 0.0
+    for block in blocks:
+        if isinstance(block, Sketch | Table):
+            total += 75 if isinstance(block, Sketch) else 4 + 8 * len(block.rows)
+        else:
+            text = block if isinstance(block, str) else block.text
+            total += 8 + len(text) / 15 + 6 * text.count("$$") + 6 * text.count("\\\\")
+    return total
 
 
 def _pdf(sections: Sequence[Section], paper: str, footer: str) -> bytes:
     preamble = _TYPST.replace("PAPER", "us-letter" if paper == "letter" else paper)
-    body = "".join(f"#together[\n{Typst().write(section.blocks)}\n]\n" for section in sections)
+    body = "".join(
+        f"#block(breakable: {str(_height(blocks) > _UNBROKEN).lower()}, above: 2em, width: 100%)[\n"
+        f"{Typst().write(blocks)}\n]\n"
+        for blocks, _ in sections
+    )
     source = preamble.replace("FOOTER", typst_string(one_line(footer))) + body
     try:
         return _compiler().compile(input=source.encode(), format="pdf")

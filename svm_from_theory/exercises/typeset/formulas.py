@@ -1,6 +1,7 @@
 """A parsed formula as ASCII, as MathML, which browsers draw with no script, and as Typst."""
 
 import re
+from functools import lru_cache
 from html import escape
 
 from svm_from_theory.exercises.typeset.maths import Node
@@ -15,6 +16,7 @@ def _is_sign(items: tuple[Node, ...], i: int) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def to_ascii(node: Node) -> str:
     r"""The formula on one line.
 
@@ -50,6 +52,8 @@ def _ascii_item(items: tuple[Node, ...], i: int) -> str:
         return text if _is_sign(items, i) else f" {text} "
     following = items[i + 1] if i + 1 < len(items) else Node("space")
     multiplied = following.kind not in (*_BEFORE_A_SIGN, "bracket") or following.ascii in ("sum", "(")
+    if item.kind == "frac" and i > 0 and items[i - 1].ascii == "/":
+        return f"({text})"
     if item.kind == "frac" and multiplied and following.ascii != ".":
         return f"({text}) "
     joins = item.kind != "number" and text[-1:].isalnum() and to_ascii(following)[:1].isalnum()

@@ -51,6 +51,8 @@ class Sketch:
                 raise InvalidInputError(f"A sketch's {name} must be a list with {length} numbers for each.")
             vars(self)[name] = rows
         vars(self)["labels"] = tuple(map(int, self.labels))
+        if len(self.labels) not in (0, len(self.points)):
+            raise InvalidInputError("A sketch needs one label for each point, or no labels at all.")
 
     @property
     def caption(self) -> str:
@@ -91,17 +93,9 @@ class Sketch:
             dot = "plain" if not self.labels else "positive" if self.labels[i] > 0 else "negative"
             shapes.append((dot, place(*point), ""))
             numbers.setdefault(place(*point), []).append(str(i + 1))
-        for (x, y), names in numbers.items():
-            dx, dy = self._clear_corner()
-            shapes.append(
-                ("name", (x + dx * (1.6 + 0.8 * len(",".join(names))), y + dy * 2.4), ",".join(names))
-            )
+        for at, names in numbers.items():
+            shapes.append(("name", _clear_spot(at, len(",".join(names)), shapes), ",".join(names)))
         return width, height, shapes
-
-    def _clear_corner(self) -> tuple[int, int]:
-        """The diagonal nearest to the lines' normal, so that a number beside a line is not crossed by it."""
-        w1, w2, _ = self.lines[0] if self.lines else (1, 1, 0)
-        return (1, 1) if w1 * w2 >= 0 else (-1, 1)
 
     def svg(self) -> str:
         """The picture as an SVG element on a white ground."""
@@ -153,6 +147,26 @@ class Sketch:
             else:
                 lines.append(rf"\node[font=\scriptsize, black!67] at {at} {{${text}$}};")
         return "\n".join([*lines, r"\end{tikzpicture}"])
+
+
+def _clear_spot(at: tuple[float, float], length: int, shapes: Sequence[_Shape]) -> tuple[float, float]:
+    """The corner beside a point that is furthest from the lines, the other points and their numbers."""
+    reach = 2.8 if ("ring", at, "") in shapes else 2.2
+
+    def room(spot: tuple[float, float]) -> float:
+        gaps = [2.5]
+        for name, numbers, _ in shapes:
+            if name in ("line", "dashed") and (size := math.dist(numbers[:2], numbers[2:])):
+                x0, y0, x1, y1 = numbers
+                gaps.append(abs((x1 - x0) * (spot[1] - y0) - (y1 - y0) * (spot[0] - x0)) / size)
+            elif name in (*_DOTS, "name") and numbers != at:
+                gaps.append(math.dist(spot, numbers) - 2)
+        return min(gaps)
+
+    corners = ((1, 1), (-1, 1), (1, -1), (-1, -1))
+    return max(
+        ((at[0] + dx * (reach + 0.8 * (length - 1)), at[1] + dy * reach) for dx, dy in corners), key=room
+    )
 
 
 def _crossings(

@@ -181,7 +181,11 @@ class Typst(Writer):
         return f"#{typst_string(text)};" if text else ""
 
     def maths(self, formula: str, display: bool) -> str:
-        return f"$ {to_typst(parse(formula))} $" if display else f"${to_typst(parse(formula))}$"
+        equation = to_typst(parse(formula))
+        if display:
+            return f"$ {equation} $"
+        # A box keeps a formula on one line, unless it may be too long for one.
+        return f"#box(${equation}$);" if len(to_ascii(parse(formula))) <= 60 else f"${equation}$"
 
     def heading(self, text: str, level: int) -> str:
         return f"#heading(level: {level})[{text}]"

@@ -1,0 +1,79 @@
+"""Rosters as learning platforms export them."""
+
+import openpyxl
+import pytest
+
+from svm_from_theory.errors import InvalidInputError
+from svm_from_theory.exercises.course.roster import read_roster
+
+BOTH = [("007", "Ä One"), ("008", "B Two")]
+
+
+def read(tmp_path, text, encoding="utf-8", **options):
+    (tmp_path / "roster.csv").write_bytes(text.encode(encoding))
+    return read_roster(tmp_path / "roster.csv", **options)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("id,name\n007,Ä One\n008,B Two\n", "utf-8"),
+        ("007,Ä One\n008,B Two", "utf-8"),
+        ("Class list\n\nName;Student-ID\r\nÄ One;007\r\n;\r\nB Two;008\r\n", "cp1252"),
+        ("Vorname;Name;Matrikelnummer\nÄ;One;007\nB;Two;008\n", "utf-8-sig"),
+        ('"Last Name"\t"First Name"\t"Username"\t"Student ID"\nOne\tÄ\ta\t007\nTwo\tB\tb\t008\n', "utf-16"),
+        (
+            '"First name",Surname,"ID number","Email address"\nÄ,One,007,a@example.org\nB,Two,008,b@example.org\n',
+            "utf-8",
+        ),
+        ("Name,SID,Role\nÄ One,007,Student\nC Three,,Instructor\nD Four,9,TA\nB Two,008,Student\n", "utf-8"),
+        ("id,name,section\n007,Ä One,1\n008,B Two,1\n007,Ä One,2\n", "utf-8"),
+        (
+            "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (1)\n,,,,,Manual Posting\n    Points Possible,,,,,10\n"
+            'Ä One,51,007,a,S,3\nB Two,52,008,b,S,\n"Student, Test",53,,0a1b,S,\n',
+            "utf-8",
+        ),
+    ],
+)
+def test_exports_give_the_same_class(tmp_path, text, encoding):
+    assert read(tmp_path, text, encoding) == BOTH
+
+
+def test_a_workbook_keeps_whole_numbers_whole(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Student number", "Full name"], [20260001, "A One"]):
+        book.active.append(row)
+    book.save(tmp_path / "roster.xlsx")
+    assert read_roster(tmp_path / "roster.xlsx")[0] == [("20260001", "A One")]
+
+
+def test_an_empty_column_of_ids_gives_way_to_a_full_one(tmp_path):
+    text = "First name,Last name,ID number,Email address\nA,One,,a@example.org\nB,Two,8,b@example.org\n"
+    assert [student.id for student in read(tmp_path, text)] == ["a@example.org", "b@example.org"]
+
+
+def test_one_column_is_a_list_of_students(tmp_path):
+    assert read(tmp_path, "A One\nB Two\n") == [("A One", ""), ("B Two", "")]
+    assert read(tmp_path, "name\nA One\n") == [("A One", "A One")]
+
+
+def test_columns_can_be_named(tmp_path):
+    assert read(tmp_path, "Wer,Nr\nÄ One,007\nB Two,008\n", id_column="nr", name_column="Wer") == BOTH
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,name\n1,A\n1,B\n", "Rows 2 and 3 have the same id"),
+        ("name\nA One\nA One\n", "same id"),
+        ("id,name\n1,A\n,B\n", "Row 3 has no id"),
+        ("id,name\n", "no students"),
+        ("", "no students"),
+        ("Wer,Nr\nA,1\n", "--id-column"),
+        ("id\n" + "\n".join(map(str, range(2001))), "limit of 2,000"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_an_unclear_roster_is_refused(tmp_path, text, message):
+    with pytest.raises(InvalidInputError, match=message):
+        read(tmp_path, text)

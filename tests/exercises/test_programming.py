@@ -1,0 +1,71 @@
+"""The handed-out files, run as a student would run them."""
+
+import importlib.util
+import sys
+
+import pytest
+
+from svm_from_theory.exercises import programming
+
+
+def outcomes(name, files, tmp_path, monkeypatch):
+    """Each check's exception, or None if it passed."""
+    for file, text in files.items():
+        (tmp_path / file).write_text(text)
+        spec = importlib.util.spec_from_file_location(file.removesuffix(".py"), tmp_path / file)
+        module = importlib.util.module_from_spec(spec)
+        monkeypatch.setitem(sys.modules, spec.name, module)
+        spec.loader.exec_module(module)
+    results = []
+    for check in [function for key, function in vars(module).items() if key.startswith("test_")]:
+        try:
+            results.append(check())
+        except (AssertionError, NotImplementedError) as error:
+            results.append(error)
+    assert len(results) >= 3, name
+    return results
+
+
+def test_there_are_five():
+    assert set(programming.summaries()) == {"gaussian_kernel", "primal", "dual", "bias", "smo"}
+
+
+@pytest.mark.parametrize("name", programming.summaries())
+def test_the_solution_passes_every_check(name, tmp_path, monkeypatch):
+    assert set(outcomes(name, programming.files(name, solved=True), tmp_path, monkeypatch)) == {None}
+
+
+@pytest.mark.parametrize("name", programming.summaries())
+def test_the_starter_fails_every_check_and_holds_no_solution(name, tmp_path, monkeypatch):
+    files = programming.files(name)
+    assert all(outcomes(name, files, tmp_path, monkeypatch))
+    assert "    return " not in files[f"{name}.py"]
+    assert "programming" not in "".join(files.values())
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong", "said"),
+    [
+        (
+            "gaussian_kernel",
+            "np.sum(differences**2, axis=2)",
+            "((X**2).sum(1)[:, None] + (Z**2).sum(1) - 2 * X @ Z.T)",
+            "Subtract",
+        ),
+        ("primal", "cp.sum_squares(w) / 2", "cp.sum_squares(w)", "wrong_c"),
+        ("dual", "y @ alpha == 0, ", "", "equality_dropped"),
+        (
+            "bias",
+            "float(r[below].max() + r[above].min()) / 2",
+            "r[alpha > 0].mean()",
+            "bias_over_all_support",
+        ),
+        ("smo", "1e-5:", "0.5:", "stopped_early"),
+    ],
+)
+def test_a_planted_slip_is_caught_and_named(name, right, wrong, said, tmp_path, monkeypatch):
+    files = programming.files(name, solved=True)
+    assert right in files[f"{name}.py"]
+    files[f"{name}.py"] = files[f"{name}.py"].replace(right, wrong)
+    monkeypatch.setattr("svm_from_theory.crosscheck.scoreboard._MOST_SHRINKING_RUNS", 0)
+    assert any(said in str(error) for error in outcomes(name, files, tmp_path, monkeypatch))
