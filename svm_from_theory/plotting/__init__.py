@@ -27,6 +27,7 @@ from svm_from_theory.plotting.relatives import (
 )
 from svm_from_theory.plotting.risk import plot_bayes_boundary, plot_labelling, plot_structural_risk
 from svm_from_theory.plotting.saving import save_figure
+from svm_from_theory.plotting.search import plot_search
 from svm_from_theory.plotting.smo import plot_convergence, plot_smo_step
 from svm_from_theory.plotting.solution import plot_solution
 from svm_from_theory.plotting.styles import STYLES, style, style_sheet
@@ -63,6 +64,7 @@ __all__ = [
     "plot_points",
     "plot_regression",
     "plot_saddle",
+    "plot_search",
     "plot_separators",
     "plot_sigmoid_map",
     "plot_smo_step",

@@ -58,9 +58,9 @@ class MulticlassProblem(Report):
         machines = machine_count(count, scheme)
         if machines > MAX_MACHINES or count * len(X) > MAX_MULTIPLIERS:
             raise TooLargeError(
-                f"{count:,} classes need {machines:,} machines with about {count * len(X):,} multipliers, past "
-                f"the limits of {MAX_MACHINES:,} and {MAX_MULTIPLIERS:,}. If the labels are measurements, "
-                "this is a regression problem."
+                f"{count:,} classes need {machines:,} machines with about {count * len(X):,} multipliers, "
+                f"past the limits of {MAX_MACHINES:,} and {MAX_MULTIPLIERS:,}. "
+                "If the labels are measurements, this is a regression problem."
             )
 
     def __len__(self) -> int:
@@ -163,7 +163,8 @@ def as_labels(y: Any, length: int, name: str = "y") -> NDArray[Any]:
         for i, item in enumerate(items):
             if not isinstance(item, kind):
                 raise InvalidInputError(
-                    f"{name}[{i}] is {ascii(item)[:40]}. Labels must be all numbers or all text, none missing."
+                    f"{name}[{i}] is {ascii(item)[:40]}. "
+                    "Labels must be all numbers or all text, with none missing."
                 )
         labels = np.array(items)
     if labels.dtype.kind in "fc" and not np.isfinite(labels).all():

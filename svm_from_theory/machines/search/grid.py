@@ -9,18 +9,25 @@ import numpy as np
 
 from svm_from_theory._arrays import Indices, Mask, Matrix, Points, Vector, as_floats, as_number, read_only
 from svm_from_theory._threads import spread, team, threads_for
-from svm_from_theory.errors import InvalidInputError, SVMError
+from svm_from_theory.errors import (
+    InvalidInputError,
+    NotConvergedError,
+    NotPSDError,
+    NotSeparableError,
+    SVMError,
+)
 from svm_from_theory.kernels import Gaussian, Kernel, Linear, Polynomial
 from svm_from_theory.kernels.base import require_kernel
 from svm_from_theory.machines.multiclass import MulticlassProblem
 from svm_from_theory.machines.multiclass.expansion import class_scores
-from svm_from_theory.machines.multiclass.solution import joint_coefficients
 from svm_from_theory.machines.multiclass.problem import machine_count
+from svm_from_theory.machines.multiclass.solution import joint_coefficients
 from svm_from_theory.machines.search.folds import assign_folds
 from svm_from_theory.machines.search.result import SearchResult
 from svm_from_theory.problem import Problem, as_penalty
 from svm_from_theory.solution import Solution
 from svm_from_theory.solution.standardizer import Standardizer
+from svm_from_theory.solvers.dispatch import solve
 from svm_from_theory.solvers.family import solve_family
 from svm_from_theory.solvers.fast.driver import CACHE_MB
 from svm_from_theory.solvers.fast.loops import choose_loops
@@ -86,7 +93,13 @@ def grid_search(
         else:
             mistakes[k, c, fold] = outcome
     if len(failures) == len(kernels) * len(Cs):
-        raise failures[0, 0]
+        if isinstance(failures[0, 0], NotPSDError | NotSeparableError):
+            # The same refusal on all the points has a witness in the caller's own row numbers.
+            points = Standardizer.fit(data.X).transform(data.X) if standardize else data.X
+            solve(MulticlassProblem(points, data.y, data.kernel, Cs[0], scheme=data.scheme), tol=tol)
+        raise NotConvergedError(
+            f"No cell of the grid has an optimum in every fold. The first: {failures[0, 0]}"
+        )
     reasons = {cell: str(error) for cell, error in sorted(failures.items())}
     return SearchResult(
         kernels, Cs, read_only(mistakes), fold_of, reasons, bool(standardize), tuple(datasets)

@@ -1,6 +1,6 @@
 """What a search found."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
 from html import escape
@@ -79,17 +79,16 @@ class SearchResult(Report):
     @cached_property
     def _axis(self) -> tuple[str, list[Any]]:
         """The parameters in which the kernels differ, and each kernel's values of them."""
-        first = self.kernels[0]
-        if is_dataclass(first) and all(type(kernel) is type(first) for kernel in self.kernels):
-            values = {f.name: [getattr(kernel, f.name) for kernel in self.kernels] for f in fields(first)}
-            plain = {name: v for name, v in values.items() if all(isinstance(x, int | float) for x in v)}
-            varied = {name: v for name, v in plain.items() if len(set(v)) > 1}
-            if len(varied) == 1:
-                return next(iter(varied.items()))
-            if varied and len(plain) == len(values):
-                return ", ".join(varied), [
-                    ", ".join(map(show, row)) for row in zip(*varied.values(), strict=True)
-                ]
+        each = [dict(_parameters(kernel)) for kernel in self.kernels]
+        if all(parameters.keys() == each[0].keys() for parameters in each):
+            columns = {path: [parameters[path] for parameters in each] for path in each[0]}
+            varied = {path: values for path, values in columns.items() if len(set(values)) > 1}
+            if varied and all(
+                isinstance(value, int | float) for values in varied.values() for value in values
+            ):
+                rows = zip(*varied.values(), strict=True)
+                labels = [row[0] if len(row) == 1 else ", ".join(map(show, row)) for row in rows]
+                return ", ".join(path[-1] for path in varied), labels
         return "kernel", [repr(kernel) for kernel in self.kernels]
 
     @property
@@ -140,3 +139,13 @@ class SearchResult(Report):
     def _repr_html_(self) -> str:
         remarks = "".join(f"<p>{escape(name)}: {escape(text)}</p>" for name, text in self._rows())
         return html_table(self._table(), self._headline()) + remarks
+
+
+def _parameters(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """The numbers in a kernel and its parts, each under its path of names. Anything else is given as text."""
+    if isinstance(value, Kernel) and is_dataclass(value):
+        yield path, type(value).__name__
+        for field in fields(value):
+            yield from _parameters(getattr(value, field.name), (*path, field.name))
+    else:
+        yield path, value if isinstance(value, int | float) else repr(value)

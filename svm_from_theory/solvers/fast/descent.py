@@ -48,8 +48,10 @@ class Effort:
     """
 
     most_steps: int
+    most_cost: float
     report: Callable[[float], None]
     steps: int = 0
+    cost: float = 0.0
     # The latest gain per second of pair steps.
     pace: float = 0.0
     # With a Gram matrix of low rank, small Newton steps send most free variables to their bounds.
@@ -68,9 +70,10 @@ class Effort:
 
     @property
     def is_spent(self) -> bool:
-        return self.steps >= self.most_steps or not self.largest < self.hopeless
+        return self.steps >= self.most_steps or self.cost > self.most_cost or not self.largest < self.hopeless
 
-    def record(self, step: Vector, beta: Vector) -> None:
+    def record(self, step: Vector, beta: Vector, cost: float) -> None:
+        self.cost += cost
         self.travel += float(step @ step)
         self.largest = max(float(np.abs(beta).max()), self.largest)
 
@@ -111,7 +114,7 @@ def descend(state: State, rows: Rows, double: Callable[[], Gram], target: float,
         effort.small.credit += cost
         effort.large.credit += cost
         effort.pace = gain / cost
-        effort.record(step, beta)
+        effort.record(step, beta, cost)
         if not step.any():
             return
 
@@ -174,7 +177,7 @@ def _newton(state: State, rows: Rows, double: Callable[[], Gram], effort: Effort
     step, gain = state.move(free, beta, rows)
     cost = newton_cost(len(free), features, held) + _update_cost(step, state)
     account.settle(gain / cost > effort.pace)
-    effort.record(step, beta)
+    effort.record(step, beta, cost)
     return True
 
 

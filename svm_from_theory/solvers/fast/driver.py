@@ -1,6 +1,7 @@
 """Search with rough kernel values, check with exact ones, and repeat until the check passes."""
 
 import math
+import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import cached_property, partial
@@ -150,8 +151,10 @@ def solve_together(
     progress: Any = None,
 ) -> list[Answer]:
     """The answer that each programme reached, converged or not. They share kernel rows and exact checks."""
-    most = max(10**7, 100 * len(space.X)) if max_iterations is None else max_iterations
-    most = as_count(most, "max_iterations")
+    # Unless told how long to go on, a run may cost 0.3 s on 20 points, a minute on 1,000, and so on.
+    limits = sys.maxsize, 0.3 + 6e-5 * len(space.X) ** 2
+    if max_iterations is not None:
+        limits = as_count(max_iterations, "max_iterations"), math.inf
     tols = [as_number(tol, "tol", above=0) for tol in tols]
     shares = [0.0] * len(programmes)
 
@@ -161,7 +164,8 @@ def solve_together(
         advance(sum(shares) / len(shares))
 
     unfinished = runs = [
-        _Run(programme, tols[k], Effort(most, partial(report, k))) for k, programme in enumerate(programmes)
+        _Run(programme, tols[k], Effort(*limits, partial(report, k)))
+        for k, programme in enumerate(programmes)
     ]
     threads = team() if len(space.X) >= _SINGLE_FROM else nullcontext()
     with threads, progress_bar(progress, "Solving") as advance:
@@ -204,5 +208,5 @@ def failure_message(violation: float, steps: int, tol: float, U: Vector) -> str:
     return (
         f"The fast solver stopped after {steps:,} steps with a violation of "
         f"{violation:.3g}, above tol = {tol:g}.{hint} Standardise the features, lower C, "
-        "or raise tol or max_iterations."
+        "raise tol, or allow more steps with max_iterations."
     )

@@ -24,7 +24,8 @@ Floats = NDArray[Any]
 # Past this gamma·‖x‖², the product form of the Gaussian loses too many of float32's digits.
 _FAR = 32.0
 _FAR_IN_DOUBLE = 1e4
-# Up to this many points the whole matrix costs no more than the rows that are needed. The Gaussian's are cheap.
+# Up to this many points the whole matrix costs little more than the rows that are needed.
+# The second is for the Gaussian, whose rows are cheap.
 _STORED, _STORED_STANDARD = 2_000, 300
 # Kernel values between this and its inverse are safe from overflow in float32.
 _SINGLE_RANGE = 1e15

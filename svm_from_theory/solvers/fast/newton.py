@@ -9,7 +9,7 @@ MAX_FREE = 3_000
 
 
 def newton_cost(free: int, features: float, held: int) -> float:
-    """Roughly the seconds that `newton_step` takes, with the kernel block, if it holds this many variables."""
+    """Roughly the seconds of `newton_step` and its kernel block, if it holds this many variables."""
     return (
         2e-4
         + free**2 * (4e-9 + 3e-11 * min(features, 1e3))

@@ -1,0 +1,98 @@
+import io
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_limits
+
+from svm_from_theory.errors import InvalidInputError
+from svm_from_theory.kernels import Gaussian, Polynomial
+from svm_from_theory.solvers.fast import progress, solve_fast
+from svm_from_theory.solvers.fast.loops import NUMPY_LOOPS, choose_loops
+from svm_from_theory.solvers.fast.newton import newton_step
+from svm_from_theory.solvers.fast.rows import Rows
+from tests.support import random_problem
+
+
+@pytest.mark.parametrize("kernel", [Gaussian(gamma=0.01), Polynomial(3, 0.01, 1), Polynomial(1, 0.01)])
+@pytest.mark.parametrize("rows_held", [0, 9, 1000])
+def test_cached_rows_are_the_kernels_to_single_precision(loops, kernel, rows_held):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(333, 131))
+    K, budget = kernel(X), rows_held * 333 * 4
+    rows = Rows(loops.single_gram(kernel, X), budget, loops)
+    assert rows.slab.nbytes <= budget
+    for _ in range(12):
+        points = rng.permutation(30)[: rng.integers(1, 16)] * 11
+        weights = rng.normal(size=len(points))
+        np.testing.assert_allclose(rows.block(points), K[np.ix_(points, points)], rtol=3e-6, atol=1e-6)
+        np.testing.assert_allclose(rows.combination(points, weights), weights @ K[points], atol=1e-4)
+
+
+def test_the_worst_violators_are_those_that_sorting_finds(loops):
+    rng = np.random.default_rng(1)
+    r, beta = rng.normal(size=1001), rng.choice([0, 0.5, 1], 1001)
+    lo, hi, worst = loops.extremes(r, beta, np.zeros(1001), np.ones(1001), 20)
+    order = np.argsort(r)
+    rising, falling = order[beta[order] < 1], order[beta[order] > 0]
+    assert (lo, hi) == (r[rising[-1]], r[falling[0]])
+    assert sorted(worst) == sorted([*rising[-20:], *falling[:20]])
+
+
+def test_one_newton_step_solves_an_interior_problem():
+    rng = np.random.default_rng(2)
+    A, r, wide = rng.normal(size=(8, 20)), rng.normal(size=8), np.full(8, 1e3)
+    K, ones = A @ A.T, np.ones((8, 1))
+    expected = np.linalg.solve(np.block([[K, ones], [ones.T, 0]]), np.r_[r, 0])[:8]
+    np.testing.assert_allclose(newton_step(K, r, np.zeros(8), -wide, wide, 0)[0], expected, atol=1e-10)
+
+
+def test_the_number_of_threads_does_not_change_the_optimum(loops):
+    problem = random_problem(0, 1500, Gaussian(gamma=0.02), 1.0, features=40, distance=0.5)
+    alphas = []
+    for threads in (1, 3):
+        with threadpool_limits(threads):
+            alphas.append(solve_fast(problem, 1e-8).alpha)
+    np.testing.assert_allclose(*alphas, atol=1e-6)
+
+
+def test_a_small_problem_never_imports_numba():
+    code = (
+        "import sys, numpy as np, svm_from_theory as svm\n"
+        "X = np.random.default_rng(0).normal(size=(900, 2))\n"
+        "svm.solve(svm.Problem(X, np.sign(X[:, 0]), svm.kernels.Gaussian(gamma=1), 1), 'fast')\n"
+        "assert not {'numba', 'tqdm'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True, env=os.environ | {"SVM_FROM_THEORY_NUMBA": ""})
+
+
+def test_without_numba_large_problems_run_on_numpy_unless_it_was_demanded(monkeypatch):
+    monkeypatch.setitem(sys.modules, "svm_from_theory.solvers.fast.compiled", None)
+    monkeypatch.delenv("SVM_FROM_THEORY_NUMBA", raising=False)
+    assert choose_loops(10**6) is NUMPY_LOOPS
+    for setting in ("1", "maybe"):
+        monkeypatch.setenv("SVM_FROM_THEORY_NUMBA", setting)
+        with pytest.raises(InvalidInputError, match="SVM_FROM_THEORY_NUMBA"):
+            choose_loops(10)
+
+
+@pytest.mark.parametrize(
+    ("option", "is_terminal", "delay", "is_shown"),
+    [
+        (None, True, 0, True),
+        (None, True, 1e3, False),
+        (None, False, 0, False),
+        (True, False, 1e3, True),
+        (False, True, 0, False),
+    ],
+)
+def test_progress_shows_only_for_long_work_on_a_terminal(monkeypatch, option, is_terminal, delay, is_shown):
+    stream = io.StringIO()
+    stream.isatty = lambda: is_terminal
+    monkeypatch.setattr(sys, "stderr", stream)
+    monkeypatch.setattr(progress, "DELAY_SECONDS", delay)
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    solve_fast(random_problem(0), progress=option)
+    assert ("Solving" in stream.getvalue()) == is_shown

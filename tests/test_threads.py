@@ -1,0 +1,45 @@
+import threading
+
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from svm_from_theory._threads import _blas, spread, team, threads_for
+
+
+@pytest.fixture(autouse=True)
+def _two_threads():
+    _blas()
+    with threadpool_limits(2):
+        yield
+
+
+def blas_threads():
+    return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+
+def test_every_item_is_done_once_and_blas_gets_its_threads_back():
+    done, before = [], blas_threads()
+    spread(lambda i: spread(lambda j: done.append((i, j)), range(3)), range(50))
+    assert sorted(done) == [(i, j) for i in range(50) for j in range(3)]
+    assert blas_threads() == before
+
+
+def test_a_limit_on_blas_is_a_limit_on_the_team():
+    for limit in (1, 2):
+        with threadpool_limits(limit), team():
+            assert (threads_for(1e12), threads_for(1)) == (limit, 1)
+
+
+@pytest.mark.parametrize("in_caller", [True, False])
+def test_an_interrupt_or_error_in_one_thread_stops_the_long_task_of_the_other(in_caller):
+    caller, both_started, steps = threading.current_thread(), threading.Barrier(2), []
+
+    def task(_):
+        both_started.wait(30)
+        if (threading.current_thread() is caller) == in_caller:
+            raise KeyboardInterrupt
+        spread(lambda i: (steps.append(i), threading.Event().wait(0.01)), range(3000))
+
+    with pytest.raises(KeyboardInterrupt):
+        spread(task, range(2))
+    assert len(steps) < 3000
