@@ -1,5 +1,7 @@
 """The nine figures that every course needs. Each builds up in stages."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -16,7 +18,7 @@ from svm_from_theory.plotting.styles import Look
 from svm_from_theory.problem import Problem
 from svm_from_theory.solvers import solve
 
-PLAIN = {"margins": False, "support": False, "legend": False, "w": False}
+PLAIN: dict[str, Any] = {"margins": False, "support": False, "legend": False, "w": False}
 
 
 @entry("Two classes and a new point", "query")
@@ -34,7 +36,7 @@ def plane_and_normal(figure: Figure) -> None:
     """The line f(x) = 0 with its normal w, which points to the side where f is positive. The line is
     |b|/‖w‖ from the origin, and a point x is |f(x)|/‖w‖ from the line."""
     plane = margins.Hyperplane([0.8, 1.0], -3.6)
-    plotting.plot_hyperplane(plane, figure.add_subplot(), point=(5.6, 2.4), limits=[(-1.6, 7.8), (-0.7, 4.2)])
+    plotting.plot_hyperplane(plane, figure.add_subplot(), point=(5.6, 2.4), limits=[(-1.4, 8.2), (-0.9, 4.1)])
 
 
 @entry("A feature space in which a line is enough", "1:", "1:boundary 1:regions", "0:boundary 0:regions")
@@ -66,7 +68,6 @@ def lift(figure: Figure) -> None:
     )
     plotting.parts(left, "boundary")[0].set_color(Look.current().accent)
     plotting.plot_lift(X, y, right)
-    right.set_box_aspect(right.get_box_aspect(), zoom=0.9)
     for ax, middle, text in [
         (left, 0.25, r"an ellipse in $\mathbb{R}^2$"),
         (right, 0.75, r"a plane in $\mathbb{R}^3$"),
@@ -110,7 +111,7 @@ def many_separators(figure: Figure) -> None:
         ax.set_title(f"{word}: margin {margin:.2f}")
 
 
-@entry("Shattering", "0:regions 1: 2: 3: 4: 5: 6: 7: 9:", "8:", "8:witness 8:hulls")
+@entry("Shattering", "boundary regions 9:", "8:", "8:witness 8:hulls")
 def shattering(figure: Figure) -> None:
     """Three points in all eight labellings, each of which a linear classifier gets right. Beside them, four
     points labelled so that the segments that join equal labels cross, which no line can separate."""
@@ -142,10 +143,10 @@ def shattering(figure: Figure) -> None:
 def structural_risk(figure: Figure) -> None:
     """Polynomial machines of rising degree, trained on one sample. The empirical risk falls, the confidence
     term rises, and their sum, which bounds the true risk, is least in between."""
-    distribution = bounds.GaussianMixture(
-        [(-1, 0.5), (0, -0.5), (1, 0.5)], [(-1, -0.5), (0, 0.5), (1, -0.5)], sigma=0.25
-    )
-    X, y = distribution.sample(300, seed=0)
+    # Clouds in a chequered pattern. It takes a cubic to part all six.
+    means = np.repeat([(-1, 0.5), (0, -0.5), (1, 0.5)], [3, 3, 2], axis=0)
+    distribution = bounds.GaussianMixture(means, means * (1, -1), sigma=0.3)
+    X, y = distribution.sample(500, seed=0)
     result = bounds.structural_risk_minimisation(X, y, degrees=range(1, 7), C=10.0, distribution=distribution)
     plotting.plot_structural_risk(result, figure.add_subplot())
 
@@ -172,5 +173,5 @@ def maximum_margin(figure: Figure) -> None:
     circled support vectors, at equal distances d₊ and d₋ from the boundary, and are 2/‖w‖ apart."""
     ax = plotting.plot_margin(solve(Problem(*separable())), figure.add_subplot(), limits=WIDE)
     canvas.bare(ax)
-    name_classes(ax)
-    canvas.name(ax, r"$f(x) = w^\mathrm{T} x + b$", (1.3, 5.0), "boundary", side=(0, 1))
+    name_classes(ax, negative=(0.9, 5.2))
+    canvas.name(ax, r"$f(x) = w^\mathrm{T} x + b$", (1.25, 0.6), "boundary", side=(0, -1))

@@ -1,5 +1,7 @@
 """What kernels do, which are valid, and which are useful."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -15,7 +17,7 @@ from svm_from_theory.problem import Problem
 from svm_from_theory.solvers import solve
 
 _MOONS = np.array([(-2.2, 2.2), (-1.2, 1.2)])
-_SMALL = {"legend": False, "w": False, "slacks": False, "resolution": 120}
+_SMALL: dict[str, Any] = {"legend": False, "w": False, "slacks": False, "resolution": 120}
 
 
 def _moons(count: int, noise: float) -> tuple[np.ndarray, np.ndarray]:
@@ -154,7 +156,7 @@ def kernel_pca(figure: Figure) -> None:
     result, box, look = k.kernel_pca(k.Gaussian(gamma=3), X), np.array([(-1.35, 1.35)] * 2), Look.current()
     left, right = figure.subplots(1, 2)
     field = Field.of(lambda Z: result.transform(Z)[:, 0], box, 100)
-    levels = np.linspace(*np.quantile(field.values, [0.3, 1]), 8)[1:-1]
+    levels = np.linspace(np.quantile(field.values, 0.3), field.values.max(), 8)[1:-1]
     canvas.line(left, joined(map(field.level, levels)), "contours", weight=0.4, color=look.muted, zorder=1)
     plotting.plot_points(X, y, left, limits=box, legend=False).set_title("the data, and component 1")
     names = [f"component {j} ({share:.0%})" for j, share in enumerate(result.explained, 1)]

@@ -40,9 +40,9 @@ def bounds_and_risk(figure: Figure) -> None:
     ax.minorticks_off()
     texts = ["Vapnik's bound, $\\delta = 0.05$", "support vectors / $N$", "true risk"]
     for index, (text, values) in enumerate(zip(texts, np.transpose(rows), strict=True)):
-        curve(ax, sizes, values, text, f"curves.{index}", near=(160, 80, 320)[index], **look.curve(index))
+        curve(ax, sizes, values, text, f"curves.{index}", near=(160, 80, 40)[index], **look.curve(index))
     level_line(ax, distribution.bayes_risk, "Bayes risk", "bayes", near=sizes[0])
-    level_line(ax, 1, "a bound above 1 says nothing", "vacuous")
+    level_line(ax, 1, "a bound of 1 says nothing", "vacuous")
 
 
 @entry("A mixture and its Bayes boundary")
@@ -97,6 +97,6 @@ def epsilon_tube(figure: Figure) -> None:
     """A regression curve inside a tube of half-width ε. Points within the tube cost nothing. The support
     vectors lie on its edge or outside it."""
     x = np.linspace(0, 7, 32)
-    targets = np.sin(x) + 0.12 * x + np.random.default_rng(3).normal(0, 0.24, len(x))
+    targets = np.sin(x) + 0.12 * x + np.random.default_rng(0).normal(0, 0.33, len(x))
     solution = solve(RegressionProblem(x, targets, Gaussian(gamma=0.3), C=1.5, epsilon=0.25))
     plotting.plot_regression(solution, figure.add_subplot())

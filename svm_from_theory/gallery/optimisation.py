@@ -33,7 +33,7 @@ def kkt_gradients(figure: Figure) -> None:
     ]
     for ax, x, title in zip(figure.subplots(1, 2), points, titles, strict=True):
         canvas.bare(plotting.plot_kkt(program, x, ax, limits=[(-1.1, 2.5), (-0.9, 2.7)]))
-        canvas.name(ax, "feasible", (-0.55, 1.2), "feasible", color=Look.current().strong(0))
+        canvas.name(ax, "feasible", (-0.6, 0.2), "feasible", color=Look.current().strong(0))
         ax.set_title(title)
 
 
@@ -66,14 +66,14 @@ def slacks(figure: Figure) -> None:
     solution = solve(Problem(X, y, C=0.5))
     ax = plotting.plot_solution(solution, figure.add_subplot(), limits=WIDE, legend=False, w=False)
     canvas.bare(ax)
-    for kind, text, side in [
-        ("misclassified", "misclassified\n" r"$\alpha = C$,  $\xi > 1$", -1),
-        ("inside_margin", "inside the margin\n" r"$\alpha = C$,  $\xi \leq 1$", -1),
-        ("on_margin", "on the margin\n" r"$0 < \alpha < C$,  $\xi = 0$", 1),
-        ("beyond_margin", "beyond the margin\n" r"$\alpha = 0$,  $\xi = 0$", -1),
+    for kind, text, label, side in [
+        ("misclassified", "misclassified\n" r"$\alpha = C$,  $\xi > 1$", -1, (1, 0)),
+        ("inside_margin", "inside the margin\n" r"$\alpha = C$,  $\xi \leq 1$", -1, (-1, 0.5)),
+        ("on_margin", "on the margin\n" r"$0 < \alpha < C$,  $\xi = 0$", 1, (1, 0)),
+        ("beyond_margin", "beyond the margin\n" r"$\alpha = 0$,  $\xi = 0$", -1, (0, -1)),
     ]:
-        members = X[(solution.kinds == kind) & (y == side)]
-        canvas.name(ax, text, members, "support", tied=True)
+        members = X[(solution.kinds == kind) & (y == label)]
+        canvas.name(ax, text, members, "support", tied=True, side=side)
     segments = plotting.parts(ax, "slacks")[0]
     middles = (segments.get_xydata()[0::3] + segments.get_xydata()[1::3]) / 2
     longest = np.argmax(solution.slacks[solution.slacks > 1e-9])
@@ -112,30 +112,32 @@ def smo_step(figure: Figure) -> None:
     """Two steps of a real run, each in the plane of its two multipliers. The pair moves along a diagonal
     line to where it touches a level curve of the dual. On the right that top lies outside the box, so the
     step is clipped to the edge."""
-    problem = Problem(*datasets.blobs(30, distance=2, noise=1, seed=15), Gaussian(gamma=0.5), C=2.0)
+    C = 2.0
+    problem = Problem(*datasets.blobs(30, distance=2, noise=1, seed=59), Gaussian(gamma=0.5), C)
     run = list(pairwise(smo.steps(problem, rule="random", tol=0.1)))
-    for ax, same in zip(figure.subplots(1, 2), (True, False), strict=True):
-
-        def clarity(pair: tuple[smo.Step, smo.Step], same: bool = same) -> float:
-            """The least gap between the marks on the line, for a step of the wanted kind."""
-            before, step = pair
-            if (problem.y[step.i] == problem.y[step.j]) != same or (step.unclipped == step.clipped) != same:
-                return -1
-            marks = np.sort([step.low, step.high, before.alpha[step.j], step.unclipped])
-            return min(
-                np.diff(marks).min(),
-                1.2 - abs(step.unclipped - step.clipped),
-                abs(step.clipped - before.alpha[step.j]) / 2,
-            )
-
-        before, step = max(run, key=clarity)
-        low = min(-0.9, step.unclipped - 0.75)
-        plotting.plot_smo_step(problem, before.alpha, step, ax, limits=[(low, low + 3.8)] * 2)
-        ax.set_title(
-            r"$y_i = y_j$: $\alpha_i + \alpha_j$ is fixed"
-            if same
-            else r"$y_i \ne y_j$: $\alpha_i - \alpha_j$ is fixed"
+    titles = [
+        r"$y_i = y_j$: $\alpha_i + \alpha_j$ is fixed",
+        r"$y_i \ne y_j$: $\alpha_i - \alpha_j$ is fixed",
+    ]
+    for ax, same, title in zip(figure.subplots(1, 2), (True, False), titles, strict=True):
+        wanted = [
+            (before, step)
+            for before, step in run
+            if (problem.y[step.i] == problem.y[step.j]) == same == (step.unclipped == step.clipped)
+        ]
+        before, step = max(wanted, key=lambda pair: _clarity(pair[0], pair[1], C))
+        low = np.clip(-0.9, step.unclipped - 3.1, step.unclipped - 0.7)
+        plotting.plot_smo_step(problem, before.alpha, step, ax, limits=[(low, low + 3.8)] * 2).set_title(
+            title
         )
+
+
+def _clarity(before: smo.Step, step: smo.Step, C: float) -> float:
+    """How well a step shows: a long move, with its marks apart, near the box and away from its corners."""
+    old = before.alpha[step.j]
+    gaps = np.diff(np.sort([step.low, step.high, old, step.unclipped]))
+    overshoot = abs(step.unclipped - step.clipped)
+    return min(*gaps, abs(step.clipped - old) / 2, 0.6 * C - overshoot, C - (step.high - step.low))
 
 
 @entry("The selection rules converging")

@@ -42,7 +42,7 @@ class Controls:
         for row, names in enumerate(BUTTONS):
             for column, name in enumerate(names):
                 ax = self._panel((LEFT + column * WIDTH / 2.94, 0.15 - 0.07 * row, WIDTH / 3.15, 0.058))
-                self.buttons[name] = Button(ax, name, useblit=False, **shades)  # type: ignore[arg-type]
+                self.buttons[name] = Button(ax, name, useblit=False, **shades)
         self.show(model)
 
     def read(self, model: Model) -> None:

@@ -83,7 +83,9 @@ class Playground:
         self._background: Any = None
         self._moving: list[Any] = []
         with plotting.style(style), mpl.rc_context({"font.size": 12, "lines.markersize": 10}):
-            self._settings = {name: value for name, value in mpl.rcParams.copy().items() if name != "backend"}
+            self._settings: Any = {
+                name: value for name, value in mpl.rcParams.copy().items() if name != "backend"
+            }
             self.figure = plt.figure(figsize=(11.5, 6.8), dpi=96)
             self.ax = self.figure.add_axes((0.065, 0.14, 0.555, 0.83))
             canvas.frame(self.ax, _roomy(canvas.limits_around(X, pad=0.2), 6.38 / 5.64), titles)
@@ -166,7 +168,7 @@ class Playground:
             "Save picture": lambda: self._save(self.save_picture),
         }
         keys = {" ": "SMO step", "enter": "Finish", "ctrl+z": "Undo", "cmd+z": "Undo"}
-        connect("key_press_event", lambda event: self._run(keys.get(event.key)))  # type: ignore[attr-defined]
+        connect("key_press_event", lambda event: self._run(keys.get(getattr(event, "key", ""))))
         for name, button in controls.buttons.items():
             button.on_clicked(lambda _, name=name: self._run(name))  # type: ignore[misc]
         for connect_widget in (

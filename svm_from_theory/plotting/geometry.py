@@ -33,8 +33,8 @@ def plot_hyperplane(plane: Any, ax: Axes | None = None, *, point: Any = None, li
     ax = canvas.axes_or_new(ax)
     canvas.frame(ax, box)
     shade(ax, Field.of(plane.decision, box, 2), margins=False)
-    for ends in ([(box[0, 0], 0), (box[0, 1], 0)], [(0, box[1, 0]), (0, box[1, 1])]):
-        canvas.line(ax, ends, "guides", weight=0.4, color=look.faint, zorder=1)
+    for axis in ([(box[0, 0], 0), (box[0, 1], 0)], [(0, box[1, 0]), (0, box[1, 1])]):
+        canvas.line(ax, axis, "guides", weight=0.4, color=look.faint, zorder=1)
     corner = 0.04 * np.ptp(box, axis=1).min()
     canvas.arrow(ax, nearest, nearest + w, "w")
     canvas.right_angle(ax, nearest, w, corner, "w.angle", color=look.accent)
@@ -49,7 +49,9 @@ def plot_hyperplane(plane: Any, ax: Axes | None = None, *, point: Any = None, li
         if np.any(x != foot):
             dimension(ax, foot, x, r"$|f(x)|\,/\,\Vert w\Vert$", "distance", shrinkB=0.5 * look.marker)
             canvas.right_angle(ax, foot, x - foot, corner, "distance.angle")
-    named_line(ax, w, plane.b, box, r"$f(x) = w^\mathrm{T} x + b = 0$", "boundary")
+    if len(ends := plane_segment(w, plane.b, box)):
+        text = r"$f(x) = w^\mathrm{T} x + b = 0$"
+        canvas.name_line(canvas.line(ax, ends, "boundary"), text, along(ends[-1], ends[0]))
     for index, (sign, text) in enumerate([(1, "$f > 0$"), (-1, "$f < 0$")]):
         # The corner that lies deepest in each half-plane.
         spot = box.mean(axis=1) + 0.42 * np.ptp(box, axis=1) * np.where(sign * w >= 0, 1, -1)
@@ -118,7 +120,11 @@ def plot_separators(
     for index, (title, plane) in enumerate(lines.items()):
         text = f"{canvas.plain(title)}\nmargin ${canvas.number(margins.geometric_margin(plane, X, y), 2)}$"
         manner = {**look.curve(index + 1), "linestyle": DASHES[index % len(DASHES)]} if index else {}
-        named_line(ax, plane.w, plane.b, box, text, f"separators.{index}", **manner)
+        if len(ends := plane_segment(plane.w, plane.b, box)):
+            drawn = canvas.line(ax, ends, f"separators.{index}", **manner)
+            canvas.name_line(drawn, text, along(ends[0], ends[-1])[3:-3], tied=True)
+        else:
+            canvas.remark(ax, f"{canvas.plain(title)} lies outside the frame")
     return ax
 
 
@@ -136,7 +142,7 @@ def plot_hulls(X: Any, y: Any, ax: Axes | None = None, *, limits: Any = None) ->
         return ax
     draw_hulls(ax, X, y)
     closest = margins.closest_hull_points(X, y)
-    ends, plane = np.array([closest.positive_point, closest.negative_point]), closest.bisector
+    ends, plane = np.array([closest.positive_point, closest.negative_point]), as_line(closest.bisector)
     canvas.line(ax, ends, "closest", color=look.accent, zorder=5)
     dots(
         ax,

@@ -34,7 +34,7 @@ def plot_lift(X: Any, y: Any, ax: Axes | None = None, *, C: float = math.inf) ->
         flat, canvas.axes_or_new(ax, solid=True), margins=False, support=False, legend=False
     )
     solid.set(xlabel=LIFT_NAMES[0], ylabel=LIFT_NAMES[1], zlabel=LIFT_NAMES[2])
-    solid.yaxis.labelpad = 0.9 * Look.current().font  # type: ignore[attr-defined]
+    solid.yaxis.labelpad = 0.9 * Look.current().font
     conic = Field.of(curved.decision, canvas.limits_around(X, pad=0)).level(0)
     image, drawn = np.full((len(conic), 3), np.nan), np.isfinite(conic[:, 0])
     if drawn.any():
@@ -92,7 +92,7 @@ def plot_sigmoid_map(result: Any, ax: Axes | None = None, *, legend: bool = True
     """
     from scipy.ndimage import distance_transform_edt
 
-    if np.ndim(getattr(result, "refuted", None)) != 2 or min(result.refuted.shape) < 2:
+    if np.ndim(getattr(result, "refuted", ())) != 2 or min(result.refuted.shape) < 2:
         raise InvalidInputError("This plot needs a sigmoid_map over at least two gammas and two coef0s.")
     look, depth = Look.current(), np.ma.masked_where(~result.refuted, -result.smallest)
     shades = [look.tint(1, 0.3), look.tint(1, 0.6), look.colour(1), mix(look.colour(1), look.ink, 0.55)]

@@ -39,6 +39,8 @@ class Label(Annotation):
         leader = {"arrowstyle": "-", "color": options.get("color", look.ink), "linewidth": 0.35 * look.line}
         leader.update(shrinkA=0, shrinkB=look.marker)
         options = {"ha": "center", "va": "center", "zorder": 8, **options}
+        if "\n" in text:  # On one line a set spacing would hide the height of a fraction from its box.
+            options.setdefault("linespacing", 1.15)
         super().__init__(text, tuple(anchors[0]), (0, 0), textcoords="offset points", arrowprops=leader)
         self.set(**options, in_layout=False, clip_on=False)
         self.set_annotation_clip(False)
@@ -82,7 +84,7 @@ def text_box(text: Text, renderer: RendererBase | None = None) -> Bbox:
 
 
 def _view(ax: Axes) -> tuple[float, ...]:
-    size = np.round(ax.bbox.size * 72 / ax.figure.dpi, 1)
+    size = np.round(np.array(ax.bbox.size) * 72 / ax.figure.dpi, 1)
     return (*size, *ax.get_xlim(), *ax.get_ylim())
 
 
@@ -91,7 +93,7 @@ class _CostMap:
 
     def __init__(self, frame: Bbox, cell: float) -> None:
         self.origin, self.cell = frame.p0, cell
-        self.shape = np.maximum(np.ceil(frame.size / cell).astype(int), 1)
+        self.shape = np.maximum(np.ceil(np.array(frame.size) / cell).astype(int), 1)
         self.costs = np.zeros(self.shape)
 
     def _cells(self, points: Matrix, up: bool = False) -> Any:
@@ -167,7 +169,7 @@ def _place_all(ax: Axes, renderer: RendererBase) -> None:
 
 def _place(text: Label, ax: Axes, costs: _CostMap, renderer: RendererBase) -> None:
     em = float(text.get_fontsize()) * ax.figure.dpi / 72
-    half = text_box(text, renderer).size / 2
+    half = np.array(text_box(text, renderer).size) / 2
     pixels = ax.transData.transform(text.anchors)
     inside = np.flatnonzero(((pixels >= ax.bbox.p0 - 1) & (pixels <= ax.bbox.p1 + 1)).all(axis=1))
     usable = inside[:: len(inside) // _MOST_ANCHORS + 1] if len(inside) else np.array([0])
@@ -190,8 +192,9 @@ def _place(text: Label, ax: Axes, costs: _CostMap, renderer: RendererBase) -> No
         others = _CostMap(ax.bbox, costs.cell)
         for vertices in drawn_lines(ax, but=text.owner):
             others.add_line(vertices)
-        cost += 2.0 * (others.of_boxes(pixels[anchor] - 0.3 * em, pixels[anchor] + 0.3 * em) > 0)
-        cost += 1.2 * (others.of_boxes(low - 0.5 * em, high + 0.5 * em) > 0)
+        cost += 2.5 * (others.of_boxes(pixels[anchor] - 0.3 * em, pixels[anchor] + 0.3 * em) > 0)
+        crossed = others.of_points(np.linspace(pixels[anchor], nearest, 24)).any(axis=0)
+        cost += 4.0 * crossed + 2.0 * (others.of_boxes(low - 0.5 * em, high + 0.5 * em) > 0)
     if text.side is not None:
         cost += 1.5 * (1 - direction @ text.side)
 
@@ -201,7 +204,7 @@ def _place(text: Label, ax: Axes, costs: _CostMap, renderer: RendererBase) -> No
     if text.arrow_patch is not None:
         text.arrow_patch.set_visible(bool(tied[best]))
         if text.owner is not None:
-            text.arrow_patch.shrinkB = 0  # type: ignore[attr-defined]
+            text.arrow_patch.shrinkB = 0
     costs.add_boxes(low[[best]], high[[best]], _TEXT)
     if tied[best]:
         costs.add_line(np.array([pixels[anchor[best]], nearest[best]]))

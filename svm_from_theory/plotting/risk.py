@@ -18,7 +18,7 @@ from svm_from_theory.plotting.views import draw_levels
 def plot_labelling(X: Any, labelling: Any, ax: Axes | None = None, *, limits: Any = None) -> Axes:
     """Draw one of the `labellings` that `shatter` tried: its separator, or the witness that it has none."""
     X = as_coordinates(X, 2)
-    if np.shape(getattr(labelling, "y", None)) != (len(X),):
+    if np.shape(getattr(labelling, "y", ())) != (len(X),):
         raise InvalidInputError("This plot needs an item of shatter(X).labellings, with the same X.")
     box = canvas.limits_around(X, limits, pad=0.35)
     ax = canvas.axes_or_new(ax)
@@ -64,7 +64,7 @@ def _value(item: Any) -> float:
 
 def plot_bayes_boundary(distribution: Any, ax: Axes | None = None, *, limits: Any = None) -> Axes:
     """Draw where a distribution of `bounds` makes both classes equally likely, over any plot on `ax`."""
-    if np.shape(getattr(distribution, "box", None)) != (2, 2):
+    if np.shape(getattr(distribution, "box", ())) != (2, 2):
         raise InvalidInputError(
             "This plot needs a distribution in the plane, such as bounds.gaussian_mixture()."
         )

@@ -125,6 +125,5 @@ def plot_convergence(
             curve(ax, shown + 1, gaps[shown], text, f"rules.{rule}", **look.curve(index))
         else:
             canvas.remark(ax, f"{_RULE_NAMES.get(rule, rule)}: no finite, positive gap in {len(gaps)} steps")
-    ax.margins(x=0.12, y=0.22)
-    ax.set_xlim(left=0)
+    ax.margins(x=0.06, y=0.22)
     return ax

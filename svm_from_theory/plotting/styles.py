@@ -77,11 +77,8 @@ def mix(first: Any, second: Any, share: float) -> str:
 def contrast(first: Any, second: Any) -> float:
     """WCAG's contrast ratio, from 1 (the same lightness) to 21 (black on white)."""
     rgb = np.array([to_rgb(first), to_rgb(second)])
-    luminance = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4) @ [
-        0.2126,
-        0.7152,
-        0.0722,
-    ]
+    linear = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
+    luminance = linear @ [0.2126, 0.7152, 0.0722]
     return float((luminance.max() + 0.05) / (luminance.min() + 0.05))
 
 
@@ -132,8 +129,11 @@ class Look:
 
     def strong(self, index: int) -> str:
         """A colour of the cycle, moved towards the ink until text and thin lines in it are legible."""
-        shades = (mix(self.colour(index), self.ink, share) for share in np.linspace(0, 1, 21))
-        return next((shade for shade in shades if contrast(shade, self.paper) >= _TEXT_CONTRAST), self.ink)
+        colour = self.colour(index)
+        # A grey has no hue to help it stand out, so it needs more.
+        needed = _TEXT_CONTRAST * (1.1 if np.ptp(to_rgb(colour)) else 1.8)
+        shades = (mix(colour, self.ink, share) for share in np.linspace(0, 1, 21))
+        return next((shade for shade in shades if contrast(shade, self.paper) >= needed), self.ink)
 
     def tint(self, index: int, strength: float = 0.13) -> str:
         """A pale form of a colour, to fill a region."""

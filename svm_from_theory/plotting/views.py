@@ -157,7 +157,9 @@ def graph(ax: Axes, solution: Solution, options: Options) -> tuple[Matrix, Entri
     """One feature: the graph of f, with each point at the height of its label."""
     problem, look = solution.problem, Look.current()
     [ends] = canvas.limits_around(problem.X, options.limits)
-    x = np.union1d(np.linspace(*ends, 4 * options.resolution), np.clip(problem.X[solution.support], *ends))
+    x = np.union1d(
+        np.linspace(ends[0], ends[1], 4 * options.resolution), np.clip(problem.X[solution.support], *ends)
+    )
     flat = np.isinf(solution.margin)
     f = np.full(len(x), constant(solution)) if flat else solution.decision(x[:, None])
     at_points = np.column_stack([problem.X, solution.decision(problem.X)])
@@ -203,7 +205,7 @@ def space(ax: Any, solution: Solution, options: Options) -> tuple[Matrix, Entrie
         return X, []
     if not solution.problem.is_linear:
         slices = []
-        for z in np.linspace(*limits[2], _SLICES):
+        for z in np.linspace(limits[2, 0], limits[2, 1], _SLICES):
             field = Field.of(lambda Z, z=z: solution.decision(np.insert(Z, 2, z, axis=1)), limits[:2], 60)  # type: ignore[misc]
             slices += [np.insert(field.level(0), 2, z, axis=1), np.full((1, 3), np.nan)]
         return X, [(canvas.line(ax, np.concatenate(slices), "boundary", weight=0.45), "$f = 0$, in slices")]
