@@ -57,7 +57,7 @@ def evaluate(text: str, variables: Mapping[str, Fraction] | None = None) -> Numb
     if parser.peek():
         raise UnreadableError(f"{parser.peek()[:20]!a} was not expected")
     alone = re.fullmatch(rf"[-+]?\s*{_NUMBER}", text) and parser.digits
-    error = _FLOAT_ERROR * max(1, abs(value)) if parser.rounded else Fraction(0)
+    error = _FLOAT_ERROR * max(Fraction(1), abs(value)) if parser.rounded else Fraction(0)
     return Number(value, parser.digits, parser.place if alone else Fraction(0), error)
 
 

@@ -168,7 +168,7 @@ class Exercise:
     def solution(self) -> Page:
         """The worked solution."""
         answers = Plain("Answers: " + "; ".join(f"{name} = {key}" for name, key in self.key.items()))
-        return Page((Heading(f"{self.title}: solution"), *self.steps, answers))
+        return Page((Heading(f"Solution. {self.title}"), *self.steps, answers))
 
     def _lettered(self) -> list[tuple[str, Part]]:
         return list(zip(string.ascii_lowercase, self.parts, strict=False))

@@ -101,7 +101,10 @@ def _likely_cause(quantity: str, given: Sequence[Number], solution: ExactSolutio
     exact = all(number.digits < DIGITS for number in given)
     try:
         # Beside the right α, a wrong w or b is diagnosed as a slip in reading it off.
-        answer = {"alpha": solution.solution.alpha, quantity: values[0] if quantity == "bias" else values}
+        answer: dict[str, Any] = {
+            "alpha": solution.solution.alpha,
+            quantity: values[0] if quantity == "bias" else values,
+        }
         mistakes = check(solution.problem.rounded, **answer, decimals=9 if exact else None).mistakes
     except SVMError:
         return None
@@ -119,7 +122,7 @@ def _infeasibility(given: Sequence[Number], solution: ExactSolution) -> Judgemen
             return Judgement(
                 0.0, "Not correct. Multipliers must lie between 0 and C.", "alpha outside the box"
             )
-    balance = sum(number.value * label for number, label in zip(given, problem.y, strict=True))
+    balance = sum((number.value * label for number, label in zip(given, problem.y, strict=True)), Fraction(0))
     if abs(balance) > sum(map(rounding_of, given)):
         return Judgement(0.0, "Not correct. The sum of alpha_i y_i must be 0.", "alpha breaks the equality")
     return Judgement(

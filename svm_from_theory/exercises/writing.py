@@ -1,7 +1,7 @@
 """Numbers, sums and lists as they are printed in an exercise."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -87,7 +87,7 @@ def named_points(indices: Iterable[int]) -> str:
     return f"point{'s' * (len(numbers) > 1)} {listing(numbers)}" if numbers else "no point"
 
 
-def by_point(rows: dict[str, Sequence[Any]]) -> Table:
+def by_point(rows: Mapping[str, Sequence[Any]]) -> Table:
     """A table with one column for each point. Labels get their sign, and text stays as it is."""
 
     def cell(name: str, value: Any) -> str:

@@ -18,7 +18,11 @@ title = "Sheet #1"
 formats = ["latex", "markdown", "notebook"]
 hints = true
 programming = ["bias"]
-exercises = ["hard_margin", {kind = "spectrum", marks = 6}, {points = [[0, 0], [3, 4]], labels = [-1, 1], C = "1/50"}]
+exercises = [
+    "hard_margin",
+    {kind = "spectrum", marks = 6},
+    {points = [[0, 0], [3, 4]], labels = [-1, 1], C = "1/50"},
+]
 """
 NAMES = ["Zoë Ångström", "../../up/and\\away", r"\input{x} #panic() $y$", "=1+1", "A;=2", "李 Two\n1a = 5"]
 SAMPLE = ROOT / "tests" / "exercises" / "samples"
@@ -281,7 +285,7 @@ def test_a_lecturers_kind_is_graded_without_its_file_and_sheets_never_repeat(she
         "from svm_from_theory.exercises import *\n"
         "def draw(rng):\n"
         "    a = rng.randint(1, 4)\n"
-        "    return Exercise('Mine', f'${a}$', [Part('x', 'Exceed it.', Witness(9, {f'x1 > {a}': 'type'}))])\n"
+        "    return Exercise('Mine', f'${a}$', [Part('x', 'More.', Witness(9, {f'x1 > {a}': 'type'}))])\n"
     )
     Path("hw.toml").write_text('formats = ["markdown"]\n[[exercise]]\nkind = "mine.py"')
     assert run("new", "hw.toml", "--students", 5, "--overwrite") == 2

@@ -55,7 +55,7 @@ def test_the_picture_on_the_sheet_has_no_answer_in_it():
     [asked], [solved] = (
         [b for b in blocks if isinstance(b, Sketch)] for blocks in (exercise.statement, exercise.steps)
     )
-    assert not (asked.lines or asked.dashed or asked.rings)
+    assert asked.lines == asked.dashed == asked.rings == ()
     assert (len(solved.lines), len(solved.dashed), len(solved.rings)) == (1, 2, 5)
 
 

@@ -47,13 +47,13 @@ def _sheet(plan: Plan, sheet: Sheet) -> list[Section]:
     ]
     sections = [Section(front)]
     for number, exercise in enumerate(sheet.exercises, 1):
-        hints = [f"Hint: {hint}" for hint in exercise.hints if plan.hints]
+        hints: list[Block] = [f"Hint: {hint}" for hint in exercise.hints if plan.hints]
         sections.append(Section([*_asked(number, exercise), *hints], forms.write_cell(sheet, number)))
     return sections
 
 
 def _key(plan: Plan, sheet: Sheet) -> list[Section]:
-    front = [
+    front: list[Block] = [
         Heading(f"{plan.title}: key", 1),
         Plain(f"For the sheet of {sheet.owner}, with code {sheet.code}."),
     ]

@@ -25,6 +25,7 @@ def csv_text(rows: Iterable[Iterable[str | float]]) -> str:
     text = io.StringIO()
     for row in rows:
         cells = [_cell(value) for value in row]
-        quoting = csv.QUOTE_ALL if any(";" in cell for cell in cells) else csv.QUOTE_MINIMAL
-        csv.writer(text, quoting=quoting).writerow(cells)
+        csv.writer(text, quoting=csv.QUOTE_ALL if ";" in "".join(cells) else csv.QUOTE_MINIMAL).writerow(
+            cells
+        )
     return "\ufeff" + text.getvalue()

@@ -89,8 +89,10 @@ def hard_problem(rng: Random) -> Found:
         ):
             continue
         others = [item for item in plane.either(plane.gap, plane.gap + 4) if item not in chosen]
-        found = _solve(rng, chosen + rng.sample(others, 5 - count))
-        if pleasant(found.solution.alpha, 25):
+        labelled = chosen + rng.sample(others, 5 - count)
+        if abs(sum(y for _, y in labelled)) == 1 and pleasant(
+            (found := _solve(rng, labelled)).solution.alpha, 25
+        ):
             return found
 
 

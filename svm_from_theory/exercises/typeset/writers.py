@@ -18,7 +18,7 @@ def one_line(text: str) -> str:
     """The text with line ends and other control characters as single spaces."""
     if not text.isprintable():
         text = "".join(" " if unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") else c for c in text)
-    return re.sub(r" +", " ", unicodedata.normalize("NFC", text))
+    return re.sub(r"\s+", " ", unicodedata.normalize("NFC", text))
 
 
 class Writer:
@@ -72,6 +72,11 @@ class Writer:
 
 
 class Html(Writer):
+    def inline(self, text: str) -> str:
+        # A browser would break the line between a formula and its comma.
+        pattern = r'<math display="inline">(?:(?!</math>).)*</math>[,.:;?]'
+        return re.sub(pattern, r'<span style="white-space:nowrap">\g<0></span>', super().inline(text))
+
     def escape(self, text: str) -> str:
         # A notebook would take two dollar signs for maths, unless they are in different elements.
         return escape(text).replace("$", "<span>$</span>")

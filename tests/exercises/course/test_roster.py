@@ -18,18 +18,19 @@ def read(tmp_path, text, encoding="utf-8", **options):
     ("text", "encoding"),
     [
         ("id,name\n007,Ä One\n008,B Two\n", "utf-8"),
-        ("007,Ä One\n008,B Two", "utf-8"),
+        ("007,Ä One\n008,B\xa0Two", "utf-8"),
         ("Class list\n\nName;Student-ID\r\nÄ One;007\r\n;\r\nB Two;008\r\n", "cp1252"),
         ("Vorname;Name;Matrikelnummer\nÄ;One;007\nB;Two;008\n", "utf-8-sig"),
         ('"Last Name"\t"First Name"\t"Username"\t"Student ID"\nOne\tÄ\ta\t007\nTwo\tB\tb\t008\n', "utf-16"),
         (
-            '"First name",Surname,"ID number","Email address"\nÄ,One,007,a@example.org\nB,Two,008,b@example.org\n',
+            '"First name",Surname,"ID number","Email address"\nÄ,One,007,a@\nB,Two,008,b@\n',
             "utf-8",
         ),
         ("Name,SID,Role\nÄ One,007,Student\nC Three,,Instructor\nD Four,9,TA\nB Two,008,Student\n", "utf-8"),
         ("id,name,section\n007,Ä One,1\n008,B Two,1\n007,Ä One,2\n", "utf-8"),
         (
-            "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (1)\n,,,,,Manual Posting\n    Points Possible,,,,,10\n"
+            "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (1)\n,,,,,Manual Posting\n"
+            "    Points Possible,,,,,10\n"
             'Ä One,51,007,a,S,3\nB Two,52,008,b,S,\n"Student, Test",53,,0a1b,S,\n',
             "utf-8",
         ),
