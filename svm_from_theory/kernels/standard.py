@@ -228,7 +228,7 @@ class Gaussian(Kernel):
         """The same exponents, to be asked for by rows and then by columns. Z is prepared only once."""
         from scipy.spatial.distance import cdist
 
-        if X.size * len(Z) <= _DIRECT_WORK:
+        if X.size * len(Z) <= _DIRECT_WORK or min(len(X), len(Z)) == 1:
             return lambda rows: lambda columns: -self.gamma * cdist(X[rows], Z[columns], "sqeuclidean")
         centre = Z.mean(axis=0)
 

@@ -15,11 +15,11 @@ from svm_from_theory.solvers.fast.rows import Rows
 from svm_from_theory.solvers.fast.state import State
 
 # A block is solved until its violation is this share of the whole problem's, or of the target.
-_BLOCK_SHARE, _BLOCK_AIM = 0.1, 0.5
+_BLOCK_SHARE, _BLOCK_AIM = 0.05, 0.5
 # A block gets at most this many pair steps for each of its variables.
 _STEPS_EACH = 4
 # Shrinking is considered every few rounds, and a shrunken problem gains this factor before all return.
-_SHRINK_EVERY, _SHRUNK_GAIN = 4, 1e3
+_SHRINK_EVERY, _SHRUNK_GAIN = 2, 1e3
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Effort:
     pace: float = 0.0
     # With a Gram matrix of low rank, small Newton steps send most free variables to their bounds.
     small: NewtonAccount = field(default_factory=lambda: NewtonAccount(256))
-    large: NewtonAccount = field(default_factory=lambda: NewtonAccount(MAX_FREE))
+    large: NewtonAccount = field(default_factory=lambda: NewtonAccount(MAX_FREE, wait=4))
     # The squared length of all steps since r was last exact, and the error in r per unit of length.
     travel: float = 0.0
     roughness: float = 0.0
@@ -111,7 +111,7 @@ def descend(state: State, rows: Rows, double: Callable[[], Gram], target: float,
         step, gain = state.move(working, beta, rows)
         cost = steps * (loops.step_cost + 1e-9 * len(working)) + _update_cost(step, state)
         effort.steps += steps
-        effort.small.credit += cost
+        effort.small.credit += cost if steps == allowed else 0  # Only a block that crawls needs help.
         effort.large.credit += cost
         effort.pace = gain / cost
         effort.record(step, beta, cost)

@@ -25,7 +25,7 @@ CACHE_MB = 1000.0
 # Below this many points, float32 would save nothing.
 _SINGLE_FROM = 500
 # The search aims this far inside the tolerance, so that its rounding errors rarely fail the check.
-_AIM = 0.9
+_AIM = 0.6
 # The solver gives up after this many checks in a row that fail to halve the violation.
 _PATIENCE = 4
 # Multipliers have diverged when their rounding alone moves the residuals by this share of p.

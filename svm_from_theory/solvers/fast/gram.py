@@ -14,13 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svm_from_theory._arrays import Indices, Points
-from svm_from_theory._limits import BLOCK_ENTRIES
 from svm_from_theory.kernels import Gaussian, Kernel, Linear, Polynomial
 from svm_from_theory.kernels.base import row_blocks
 from svm_from_theory.kernels.standard import raise_in_place, squared_norms
 
 Floats = NDArray[Any]
 
+# Values are finished, summed and stored this many at a time, while they are in cache.
+_TILE_ENTRIES = 1 << 18
 # Past this gamma·‖x‖², the product form of the Gaussian loses too many of float32's digits.
 _FAR = 32.0
 _FAR_IN_DOUBLE = 1e4
@@ -58,21 +59,21 @@ class Gram:
         self, rows: Indices, weights: Floats, total: Floats, columns: slice, slab: Floats, slots: Indices
     ) -> None:
         """total[columns] += weights·K[rows, columns]. If there are `slots`, the rows go there in `slab`."""
-        width = max(256, self._tile_entries // len(rows))
+        width, values_at = max(256, _TILE_ENTRIES // len(rows)), self._tiles(rows)
         for start in range(columns.start, columns.stop, width):
             part = slice(start, min(start + width, columns.stop))
-            values = self.values(rows, part)
+            values = values_at(part)
             total[part] += weights @ values
             if len(slots):
                 slab[slots, part] = values
 
-    @property
-    def _tile_entries(self) -> int:
-        return BLOCK_ENTRIES
-
     def values(self, rows: Indices, columns: Any) -> Floats:
         """K[rows, columns]."""
-        return self.kernel._checked(self.X[rows], self.X[columns])
+        return self._tiles(rows)(columns)
+
+    def _tiles(self, rows: Indices) -> Callable[[Any], Floats]:
+        points = self.X[rows]
+        return lambda columns: self.kernel._checked(points, self.X[columns])
 
     def block(self, points: Indices) -> Floats:
         """K[points, points], perhaps shifted in another way than the rows are."""
@@ -105,18 +106,18 @@ class ProductGram(Gram):
             self, X=self.X[points], left=self.left[points], right=self.right[points], far=self.far[points]
         )
 
-    @property
-    def _tile_entries(self) -> int:
-        return 1 << 17
+    def _tiles(self, rows: Indices) -> Callable[[Any], Floats]:
+        left, far_rows = self.left[rows], self.far[rows].nonzero()[0]
 
-    def values(self, rows: Indices, columns: Any) -> Floats:
-        values = self.left[rows] @ self.right[columns].T
-        self.finish(values)
-        far_rows = self.far[rows].nonzero()[0]
-        if len(far_rows) and len(far_columns := self.far[columns].nonzero()[0]):
-            exact = self.kernel._checked(self.X[rows[far_rows]], self.X[columns][far_columns])
-            values[far_rows[:, None], far_columns] = exact
-        return values
+        def tile(columns: Any) -> Floats:
+            values = left @ self.right[columns].T
+            self.finish(values)
+            if len(far_rows) and len(far_columns := self.far[columns].nonzero()[0]):
+                exact = self.kernel._checked(self.X[rows[far_rows]], self.X[columns][far_columns])
+                values[far_rows[:, None], far_columns] = exact
+            return values
+
+        return tile
 
     def block(self, points: Indices) -> Floats:
         return self.values(points, points)
@@ -132,8 +133,8 @@ class StoredGram(Gram):
     def cost(self) -> float:
         return 64
 
-    def values(self, rows: Indices, columns: Any) -> Floats:
-        return self.K[self.X[rows, None], self.X[columns]]
+    def _tiles(self, rows: Indices) -> Callable[[Any], Floats]:
+        return lambda columns: self.K[self.X[rows, None], self.X[columns]]
 
     def block(self, points: Indices) -> Floats:
         return self.values(points, points)

@@ -8,10 +8,12 @@ import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import cycle
+from typing import Any
 
 import numpy as np
 
-from svm_from_theory._arrays import Indices, Points, Vector
+from svm_from_theory._arrays import EPS, Indices, Points, Vector
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.kernels import Kernel
 from svm_from_theory.solvers.fast.gram import Floats, Gram, single_gram
@@ -27,58 +29,64 @@ def pair_steps(
 
     It changes `beta` in place. Pairs stay on one side of `split`, and the sides take turns.
     """
-    from scipy.linalg.blas import daxpy
-
-    K, size = np.asarray(K, np.float64), len(r)
-    diagonal = K.diagonal()
-    flat = max(np.finfo(float).eps * np.abs(diagonal).max(), 1e-290)
+    size, axpy, subtract, multiply = len(r), _axpy(K), np.subtract, np.multiply
+    weights = _inverse_distances(K)
+    # Only differences of r matter, and they keep most digits around the middle of the violation.
+    r = (r - (r[beta < upper].max(initial=r.min()) + r[beta > lower].min(initial=r.max())) / 2).astype(K.dtype)
     # A variable that cannot rise (or fall) is hidden behind an infinite residual.
     rising, falling = np.where(beta < upper, r, -np.inf), np.where(beta > lower, r, np.inf)
     sides = [
-        (a, rising[a:b], falling[a:b], np.empty(b - a), slice(a, b))
+        (a, rising[a:b], falling[a:b], np.empty(b - a, K.dtype), weights[:, a:b])
         for a, b in ((0, split), (split, size))
         if a < b
     ]
-    values, lowest, highest = beta.tolist(), lower.tolist(), upper.tolist()
-    weights: dict[int, Vector] = {}
-    steps = turn = idle = 0
-    while steps < most and idle < len(sides):
-        first, can_rise, can_fall, gain, side = sides[turn % len(sides)]
-        turn += 1
+    values, lowest, highest, change = beta.tolist(), lower.tolist(), upper.tolist(), np.empty_like(r)
+    steps = idle = 0
+    for first, can_rise, can_fall, gain, side_weights in cycle(sides):
+        if steps >= most or idle >= len(sides):
+            break
+        idle += 1
         i = first + int(can_rise.argmax())
-        r_i, row = rising.item(i), K[i]
-        if (steps % 4 == 0 or idle) and not r_i - can_fall.item(can_fall.argmin()) > target:
-            idle += 1
+        r_i = rising.item(i)
+        if r_i == -math.inf or ((steps % 8 == 0 or idle > 1) and not r_i - can_fall.min() > target):
             continue
-        weight = weights.get(i)
-        if weight is None:
-            weight = weights[i] = np.maximum(diagonal[side] - 2 * row[side] + row[i], flat) ** -0.5
-        if r_i == -math.inf:
-            idle += 1
-            continue
-        np.subtract(r_i, can_fall, gain)
-        gain *= weight
-        k = int(gain.argmax())
-        j = first + k
+        j = first + int(multiply(subtract(rising[i, ...], can_fall, gain), side_weights[i], gain).argmax())
         r_j = falling.item(j)
         if not r_i > r_j:
-            idle += 1
             continue
         room_i, room_j = highest[i] - values[i], values[j] - lowest[j]
-        step = min((r_i - r_j) * weight.item(k) ** 2, room_i, room_j)
-        values[i] = highest[i] if step == room_i else min(values[i] + step, highest[i])
-        values[j] = lowest[j] if step == room_j else max(values[j] - step, lowest[j])
+        step = min((r_i - r_j) * weights.item(i, j) ** 2, room_i, room_j)
+        values[i] += step
+        values[j] -= step
         falling[i], rising[j] = r_i, r_j
-        if values[i] == highest[i]:
-            rising[i] = -math.inf
-        if values[j] == lowest[j]:
-            falling[j] = math.inf
-        change = K[j] - row
-        daxpy(change, rising, size, step)
-        daxpy(change, falling, size, step)
+        if step == room_i or values[i] >= highest[i]:
+            values[i], rising[i] = highest[i], -math.inf
+        if step == room_j or values[j] <= lowest[j]:
+            values[j], falling[j] = lowest[j], math.inf
+        subtract(K[j], K[i], change)
+        axpy(change, rising, size, step)
+        axpy(change, falling, size, step)
         steps, idle = steps + 1, 0
     beta[:] = values
     return steps
+
+
+def _inverse_distances(K: Floats) -> Floats:
+    """1/√(Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ). A pair's best step gains ½(rᵢ − rⱼ)² times its square."""
+    diagonal = K.diagonal().copy()
+    flat = max(EPS * float(np.abs(diagonal).max()), 1e8 * float(np.finfo(K.dtype).tiny))
+    result = np.multiply(K, -2)
+    result += diagonal
+    result += diagonal[:, None]
+    np.sqrt(np.maximum(result, flat, out=result), out=result)
+    return np.divide(1, result, out=result)
+
+
+def _axpy(like: Floats) -> Callable[..., Any]:
+    """BLAS's y += a·x in place, which is one call where numpy needs two."""
+    from scipy.linalg.blas import daxpy, saxpy
+
+    return saxpy if like.dtype == np.float32 else daxpy
 
 
 def extremes(
@@ -97,9 +105,7 @@ def extremes(
 
 def add_rows(slab: Floats, slots: Indices, weights: Floats, total: Floats, start: int, stop: int) -> None:
     """total += Σₖ weights[k]·slab[slots[k]] in the columns from `start` to `stop`, without copying rows."""
-    from scipy.linalg.blas import daxpy, saxpy
-
-    axpy, part = saxpy if slab.dtype == np.float32 else daxpy, total[start:stop]
+    axpy, part = _axpy(slab), total[start:stop]
     for slot, weight in zip(slots.tolist(), weights.tolist(), strict=True):
         axpy(slab[slot, start:stop], part, stop - start, weight)
 
@@ -126,7 +132,7 @@ class Loops:
         return self is not NUMPY_LOOPS
 
 
-NUMPY_LOOPS = Loops(pair_steps, extremes, add_rows, gather, single_gram, step_cost=5e-6, working_set=256)
+NUMPY_LOOPS = Loops(pair_steps, extremes, add_rows, gather, single_gram, step_cost=4e-6, working_set=768)
 
 
 def choose_loops(points: int, fits: int = 1) -> Loops:
