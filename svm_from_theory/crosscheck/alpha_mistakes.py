@@ -26,6 +26,17 @@ def _at(case: Case, C: object, ridge: float = 0.0) -> Dual:
     return Dual(replace(case.problem, C=C), ridge=ridge)  # type: ignore[arg-type]
 
 
+def _is_balanced(case: Case) -> bool:
+    """Whether there is an α, and yᵀα = 0 as far as its digits can show."""
+    alpha, own = case.answer.alpha, case.own
+    if alpha is None or own is None:
+        return False
+    doubt = (
+        alpha.radius[(alpha.values != 0) & (alpha.values != case.problem.upper)].sum() + alpha.radius.max()
+    )
+    return bool(abs(case.problem.y @ alpha.values) <= doubt or own.imbalance <= case.tol / 100)
+
+
 def _balance(case: Case) -> str:
     alpha = case.answer.alpha
     return "" if alpha is None else f"sum(alpha * y) is {case.problem.y @ alpha.values:.4g}, not 0. "
@@ -67,7 +78,7 @@ def missing_half(case: Case) -> Iterator[Clue]:
 )
 def equality_dropped(case: Case) -> Iterator[Clue]:
     evidence = f"{_balance(case)}Your {_yours(case)} is optimal for a machine whose bias is held at 0."
-    yield Clue(evidence, Dual(case.problem, bias="zero"))
+    yield Clue(evidence, Dual(case.problem, bias="zero"), fitted=_is_balanced(case))
 
 
 @detector(
@@ -79,7 +90,7 @@ def equality_dropped(case: Case) -> Iterator[Clue]:
 def bias_penalised(case: Case) -> Iterator[Clue]:
     evidence = f"{_balance(case)}Your {_yours(case)} is optimal when (|w|^2 + b^2)/2 replaces |w|^2/2"
     tail = "." if case.answer.alpha is None else ", and that sum is then the bias."
-    yield Clue(evidence + tail, Dual(case.problem, bias="penalised"))
+    yield Clue(evidence + tail, Dual(case.problem, bias="penalised"), fitted=_is_balanced(case))
 
 
 @detector(
@@ -139,8 +150,8 @@ def upper_bound_dropped(case: Case) -> Iterator[Clue]:
     if not case.problem.is_hard:
         above = "" if alpha is None else f"Your multipliers reach {alpha.values.max():.4g}, above C. "
         yield Clue(
-            f"{above}Your {_yours(case)} is the optimum of the hard margin, and so of any C that its multipliers "
-            "do not reach.",
+            f"{above}Your {_yours(case)} is the optimum of the hard margin, and so of any C that its "
+            "multipliers do not reach.",
             _at(case, math.inf),
         )
 
@@ -172,8 +183,9 @@ def wrong_c(case: Case) -> Iterator[Clue]:
     for convention, other in conventions.items():
         if not np.all((other > 0) & np.isfinite(other)):
             continue
-        # A C that no multiplier reaches has left no trace.
-        if alpha is None or np.any(np.abs(alpha.values - other) <= alpha.radius + _DUST * other):
+        # A C that no multiplier reaches leaves no trace. Of those, only lambda is likely enough to list.
+        reached = alpha is None or np.any(np.abs(alpha.values - other) <= alpha.radius + _DUST * other)
+        if reached or (convention.startswith(("1/C", "1/(2C)")) and np.all(other > C)):
             value = f"C = {other:.4g}" if np.ndim(other) == 0 else "other bounds"
             yield Clue(f"Your {yours} is optimal for {value}. That is {convention}.", _at(case, other))
 
@@ -183,11 +195,11 @@ def wrong_c(case: Case) -> Iterator[Clue]:
         others = sorted({alpha.values[top] + step * alpha.radius[top] for step in (-0.8, -0.4, 0, 0.4, 0.8)})
     elif w is not None and isinstance(C, float):
         others = [implied_C(_at(case, 1.0), w, case.tol)]
-    for other in others:
-        if other is not None and other > 0:
-            ratio = f", {other / C:.4g} times the C of this problem" if np.ndim(C) == 0 else ""
+    for found in others:
+        if found is not None and found > 0:
+            ratio = f", {found / C:.4g} times the C of this problem" if np.ndim(C) == 0 else ""
             ratio = ", but this problem has a hard margin" if problem.is_hard else ratio
-            yield Clue(f"Your {yours} is optimal for C = {other:.4g}{ratio}.", _at(case, other), fitted=True)
+            yield Clue(f"Your {yours} is optimal for C = {found:.4g}{ratio}.", _at(case, found), fitted=True)
 
 
 @detector(
@@ -257,7 +269,8 @@ def threshold_too_high(case: Case) -> Iterator[Clue]:
     IN_THE_END,
     "Your solver seems to have stopped early. Its steps may well be right.",
     fix="Run it longer, and stop on the KKT conditions, not on a count. SMO with a random partner can need "
-    "hundreds of idle passes. If the answer stops improving, check_trace finds a step that is wrong.",
+    "hundreds of idle passes; if it stops improving, check_trace finds the wrong step. With a QP solver, "
+    "tighten its tolerances.",
 )
 def stopped_early(case: Case) -> Iterator[Clue]:
     alpha, w, optimum = case.answer.alpha, case.answer.w, case.reference.optimum
@@ -281,7 +294,7 @@ def stopped_early(case: Case) -> Iterator[Clue]:
     elif w is not None:
         values, y = case.problem.X @ w.values, case.problem.y
         margins = y * (values + best_bias(case.problem, w.values))
-        excess = primal_value(w.values @ w.values, margins, case.problem.upper, margins < 0)
+        excess = primal_value(float(w.values @ w.values), margins, case.problem.upper, margins < 0)
         if (excess := excess / optimum.objective - 1) <= 0.01:
             yield Clue(
                 f"Your w brings the primal within {max(excess, 1e-4):.2%} of its minimum, and solves none of "

@@ -13,6 +13,8 @@ from svm_from_theory.problem import Problem
 
 # Fewer than three decimals are believed only when they leave this share of the largest entry in doubt.
 _SHORT_SHARE = 0.01
+# Past this, squares overflow float64.
+_LARGEST = 1e150
 
 _NAMES = {
     "alpha": (
@@ -73,7 +75,7 @@ class Answer:
             if name == "alpha" and np.all((values == 0) | (values == problem.upper)):
                 continue
             reading = read(values, least_decimals=0)
-            if reading.radius.max() <= part.radius.max():
+            if np.all(reading.radius <= part.radius):
                 continue
             scale = 1.0 if name == "bias" else float(np.abs(values).max())
             if reading.radius.max() <= max(_SHORT_SHARE * scale, 0.00501):
@@ -96,13 +98,19 @@ def as_answer(problem: Problem, alpha: Any, bias: Any, w: Any) -> Answer:
                 f"w was given, but with {problem.kernel!r} it lives in feature space. Give alpha instead."
             )
         parts["w"] = _weights(unwrap(w, "w"), problem.X.shape[1])
+    for name, values in parts.items():
+        if np.abs(values).max() > _LARGEST:
+            raise InvalidInputError(
+                f"{name} reaches {np.abs(values).max():.1e}, so its solver has diverged. A dual without the "
+                "bound alpha <= C is unbounded on data that cannot be separated."
+            )
     return Answer(**{name: exact(values) for name, values in parts.items()})
 
 
 def unwrap(value: Any, name: str) -> Any:
     """The numbers inside a cvxpy variable or expression, or a cvxopt or scipy result."""
     if isinstance(value, Mapping) and "x" in value:
-        if name == "bias" and value.get("y") is not None and np.size(value["y"]) == 1:
+        if name == "bias" and value.get("y") is not None and np.asarray(value["y"]).size == 1:
             return value["y"]  # In the dual, the multiplier of the equality is the bias.
         numbers = value["x"]
     elif type(value).__module__.startswith("cvxpy"):

@@ -27,12 +27,13 @@ def battery() -> tuple[tuple[str, str, Problem], ...]:
     far = 100.0  # No multiplier of an easy problem reaches this C, which spares a solver the infinite one.
     overlap, ring = _clouds(3, 13, 17, 1.5), _clouds(6, 15, 15, 0)[0] - 1
     inner = np.where(np.sum(ring**2, axis=1) < 1.2, 1, -1)
+    distant = _clouds(1, 9, 11, 4)
     square = [[1, 1], [1, 3], [3, 1], [3, 3]]
     thin = [[0, 0], [2, 1], [4, 1.5], [1, 0.6], [3, 1.6], [0, 2], [5, 4]]
     return (
         ("easy", "three points", Problem([[3, 3], [4, 3], [1, 1]], [1, 1, -1], C=far)),
         ("easy", "three support vectors", Problem([[0, 0], [2, 2], [2, 0], [3, 0]], [-1, -1, 1, 1], C=far)),
-        ("easy", "two distant clouds", Problem(*_clouds(1, 9, 11, 4), C=far)),
+        ("easy", "two distant clouds", Problem(*distant, C=far)),
         ("soft", "overlapping clouds", Problem(*overlap, C=2.0)),
         ("soft", "small C", Problem(*_clouds(4, 16, 14, 1.5), C=0.05)),
         ("soft", "unequal classes in 4-D", Problem(*_clouds(5, 9, 27, 1, features=4), C=5.0)),
@@ -49,10 +50,6 @@ def battery() -> tuple[tuple[str, str, Problem], ...]:
         ("degenerate", "w = 0", Problem([[-1, 2], [0, 2], [1, 2]], [1, -1, 1], C=1.0)),
         ("hard", "infinite C, thin margin", Problem(thin, [-1, -1, -1, 1, 1, 1, 1], C=math.inf)),
         ("hard", "large C", Problem(*_clouds(7, 12, 12, 1.5), C=500.0)),
-        (
-            "hard",
-            "features in thousands",
-            Problem(_clouds(1, 9, 11, 4)[0] * 1e3, _clouds(1, 9, 11, 4)[1], C=1.0),
-        ),
+        ("hard", "large features, tiny alpha", Problem((30 * distant[0]).round(), distant[1], C=1.0)),
         ("hard", "120 points, Gaussian", Problem(*_clouds(8, 55, 65, 1.5), Gaussian(gamma=0.5), C=20.0)),
     )

@@ -7,6 +7,7 @@ import io
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -68,9 +69,9 @@ class Solver:
         values |= {"Q": np.outer(y, y) * K, "kernel": _either_way(problem)}
         parameters = inspect.signature(self.function).parameters
         named = {name: values[role] for name, role in self.roles.items()}
-        leading = [
-            named.pop(n) for n in self.roles if parameters[n].kind is inspect.Parameter.POSITIONAL_ONLY
-        ]
+        # By position as far as possible: some functions take no keywords, whatever their signature says.
+        first = takewhile(lambda p: p.name in self.roles and p.kind != p.KEYWORD_ONLY, parameters.values())
+        leading = [named.pop(parameter.name) for parameter in first]
         with contextlib.redirect_stdout(io.StringIO()), _time_limit(seconds):
             return self.function(*leading, **named)
 
@@ -115,13 +116,13 @@ def returned_parts(result: Any, problem: Problem) -> dict[str, Any]:
         parts = {}
         for item in result if several else [result]:
             if item is not None:
-                parts.setdefault(names.get(np.size(unwrap(item, "alpha"))), item)
+                parts.setdefault(names.get(np.asarray(unwrap(item, "alpha"), dtype=object).size), item)
     found = {name: value for name, value in parts.items() if name is not None and value is not None}
     if not problem.is_linear:
         found.pop("w", None)
     if "alpha" not in found and "w" not in found:
         raise InvalidInputError(
             f"The solver returned {ascii(result)[:50]}, with no multipliers in it. Return alpha (one value "
-            f"for each of the {len(problem)} points), (alpha, bias), (w, bias) for a linear kernel, or a dict."
+            f"for each of the {len(problem)} points), (alpha, bias), (w, bias) if linear, or a dict."
         )
     return found

@@ -66,7 +66,12 @@ class Case:
     @cached_property
     def own(self) -> Fit | None:
         """The answer's fit to the true dual."""
-        return self.fit(Dual(self.problem))
+        fit, alpha = self.fit(Dual(self.problem)), self.answer.alpha
+        if alpha is None or self.passes(fit) or not self._rounding_matters or self.optimal_fit is None:
+            return fit
+        # The search can miss an optimum when the rounding is as large as the multipliers.
+        rounds_to_it = np.all(np.abs(self.optimal_fit.alpha - alpha.values) <= alpha.radius)
+        return self.optimal_fit if rounds_to_it else fit
 
     @cached_property
     def faults(self) -> tuple[str, ...]:

@@ -40,7 +40,8 @@ def compare(answer: Answer, reference: Reference) -> tuple[Solution | None, Dist
             found.setdefault("objective", primal_value(float(w @ w), margins, problem.upper, margins < 0.999))
     if answer.bias is not None:
         found["bias"] = float(max(0, lo - answer.bias.values[0], answer.bias.values[0] - hi))
-    return optimum, Distance(optimum.objective, (lo, hi), **found)
+    kind = "dual" if answer.alpha is not None else "primal"
+    return optimum, Distance(optimum.objective, (lo, hi), kind=kind, **found)
 
 
 def offenders(case: Case) -> tuple[Offender, ...]:
@@ -71,13 +72,16 @@ def offenders(case: Case) -> tuple[Offender, ...]:
         if answer.alpha is None:
             place = "on or inside the margin" if margin > 1 else "on or beyond the margin"
             return Offender(i, None, margin, float(excess[i]), f"y f = {shown}, but it belongs {place}")
+        C, value = float(problem.upper[i]), f"{alpha:.4g}"
+        if value == f"{C:.4g}" and alpha != C:
+            value = f"C {'+' if alpha > C else '-'} {abs(alpha - C):.2g}"
         if fit.outside_box[i] > least:
-            reason = "is negative" if alpha < 0 else f"is above C = {problem.upper[i]:.4g}"
+            reason = "is negative" if alpha < 0 else f"is above C = {C:.4g}"
         elif margin > 1:
             reason = f"is above 0, so y f must be at most 1, but it is {shown}"
         else:
-            below = "is below C, so" if np.isfinite(problem.upper[i]) else "and the margin is hard, so"
+            below = "is below C, so" if np.isfinite(C) else "and the margin is hard, so"
             reason = f"{below} y f must be at least 1, but it is {shown}"
-        return Offender(i, alpha, margin, float(excess[i]), f"alpha = {alpha:.4g} {reason}")
+        return Offender(i, alpha, margin, float(excess[i]), f"alpha = {value} {reason}")
 
     return tuple(offender(int(i)) for i in np.argsort(-excess, kind="stable") if excess[i] > least)

@@ -79,7 +79,10 @@ def diagnose(case: Case, readings: list[Answer], suspicious: bool = False) -> Ch
     if case.own is None and case.reference.optimum is None:
         return _without_optimum(case)
     if not case.faults:
-        findings = near_misses(case) if suspicious else Findings()
+        # Short numbers can solve a wrong problem exactly by chance.
+        precise = all(part.radius.max() < 1e-7 for name, part in readings[0].parts.items() if name != "alpha")
+        precise &= readings[0].alpha is None or readings[0].alpha.coarseness < 1e-7 or _at_bounds(case)
+        findings = near_misses(case) if suspicious and precise else Findings()
         return _close_but_wrong(case, findings) if findings.mistakes else _passed(case)
 
     rounded = [replace(case, answer=answer) for answer in readings if _is_rounded(answer)]
@@ -98,6 +101,12 @@ def diagnose(case: Case, readings: list[Answer], suspicious: bool = False) -> Ch
         if reading.faults and not _recognised(findings) and _recognised(other := name_mistakes(reading)):
             case, findings = reading, other
     return _failed(case, findings)
+
+
+def _at_bounds(case: Case) -> bool:
+    return case.own is not None and bool(
+        np.all((case.own.alpha == 0) | (case.own.alpha == case.problem.upper))
+    )
 
 
 def _is_rounded(answer: Answer) -> bool:
@@ -131,12 +140,15 @@ def _certified(case: Case) -> bool:
 
 def _report(case: Case, verdict: str, reason: str, **details: Any) -> CheckReport:
     details.setdefault("violation", _violation(case))
+    solution = as_expansion(case.problem, case.answer)
+    if solution is None and case.answer.bias is not None and case.reference.optimum is not None:
+        solution = replace(case.reference.optimum.expansion, bias=float(case.answer.bias.values[0]))
     return CheckReport(
         verdict,
         reason,
         case.tol,
         precision=case.answer.precision,
-        solution=as_expansion(case.problem, case.answer),
+        solution=solution,
         _compare=partial(compare, case.answer, case.reference),
         **details,
     )
@@ -161,8 +173,8 @@ def _passed(case: Case, exactly: bool = False) -> CheckReport:
     if doubt := concavity_doubt(problem.kernel, problem.X):
         return _report(case, "undecidable", f"no KKT condition fails, but that proves no optimum: {doubt}")
     if exactly:
-        violation = min(_violation(case) or 0.0, TIGHT_TOL)
-        return _report(case, "optimal", f"{subject} right. Every KKT condition holds.", violation=violation)
+        least = min(_violation(case) or 0.0, TIGHT_TOL)
+        return _report(case, "optimal", f"{subject} right. Every KKT condition holds.", violation=least)
     if case.answer.alpha is not None and case.own is not None and case.own.rounding > case.tol:
         return _report(
             case,
@@ -198,7 +210,7 @@ def _too_coarse(case: Case) -> CheckReport:
         case,
         "undecidable",
         f"as they stand these numbers are not optimal, but they have too few digits for their size "
-        f"({case.answer.precision}). A right and a wrong answer could both round to them. Hand in more digits.",
+        f"({case.answer.precision}). Right and wrong answers could round to them. Hand in more digits.",
         notes=(zero,) if alpha is not None and not alpha.values.any() else (),
     )
 
@@ -271,5 +283,7 @@ def _looks_cut_short(case: Case) -> bool:
     name = case.faults[0]
     values = case.answer.parts[name].values
     return optimum is not None and any(
-        np.allclose(values, np.round(getattr(optimum, name), decimals)) for decimals in (0, 1)
+        np.array_equal(values, values.round(decimals))
+        and np.allclose(values, getattr(optimum, name), atol=0.5 * 10.0**-decimals)
+        for decimals in (0, 1)
     )

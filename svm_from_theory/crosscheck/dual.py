@@ -12,9 +12,12 @@ from svm_from_theory.solution.multipliers import bias_limits, clearance
 
 # An interior-point solver stops on the products αᵢ·(yᵢfᵢ − 1), not on their factors. So the violation of a
 # point whose multiplier is within this share of the mean from a bound counts in proportion to that distance,
-_NEAR_BOUND = 0.02
-# but never for less than this share of itself.
+NEAR_BOUND = 0.02
+# but for at least this share of itself, unless the distance is as small beside ‖w‖² too. For the product is
+# the point's part of the duality gap, and ‖w − w*‖² ≤ 2·gap.
 _LEAST_WEIGHT = 0.05
+# Their usual relative gap of 1e-6 is as good as SMO's usual violation of 1e-3.
+_PER_RELATIVE_GAP = 1e3
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +94,15 @@ class Fit:
     @cached_property
     def weights(self) -> tuple[Vector, Vector]:
         """How much it counts when yf > 1 although α > 0, and when yf < 1 although α < C."""
-        near = _NEAR_BOUND * np.abs(self.alpha).mean() + np.finfo(float).tiny
-        distances = np.minimum([self.alpha, self.dual.problem.upper - self.alpha], near)
-        beyond, inside = np.maximum(distances / near, _LEAST_WEIGHT)
+        distances = np.maximum([self.alpha, self.dual.problem.upper - self.alpha], 0)
+        squared_norm = abs(float(self.alpha @ (1 - self.dual.problem.y * self.r)))
+
+        def share_of(size: float) -> Matrix:
+            near = NEAR_BOUND * size + np.finfo(float).tiny
+            return np.minimum(distances, near) / near
+
+        least = np.clip(share_of(squared_norm), 1e-6, _LEAST_WEIGHT)
+        beyond, inside = np.maximum(share_of(np.abs(self.alpha).mean()), least)
         return beyond, inside
 
     @property
@@ -141,7 +150,18 @@ class Fit:
                 violations, above = self.point_violations(bias), self.r > bias
                 both_sides = violations[above].max(initial=0) + violations[~above].max(initial=0)
                 disagreement = min(disagreement, float(both_sides))
+                if freedom.all():  # No multiplier is on a bound: an interior-point solver's raw answer.
+                    by_gap = _PER_RELATIVE_GAP * self._relative_gap(bias)
+                    disagreement = float(np.clip(by_gap, disagreement / 10, disagreement))
         return max(0.0, disagreement, self.infeasibility, self.unexplained)
+
+    def _relative_gap(self, bias: float) -> float:
+        """The duality gap, which is the sum of the complementarity products, as a share of the objective."""
+        problem, alpha = self.dual.problem, self.alpha
+        excess, prices = problem.y * (bias - self.r), np.minimum(problem.upper - alpha, alpha.sum())
+        gap = alpha @ np.maximum(0, excess) + prices @ np.maximum(0, -excess)
+        objective = alpha @ (1 + problem.y * self.r) / 2
+        return float(gap / objective) if objective > 0 else np.inf
 
     def bounds(self, tol: float) -> tuple[Mask, Mask]:
         """Which multipliers are at 0, and which at C."""

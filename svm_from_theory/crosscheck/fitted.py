@@ -70,7 +70,7 @@ def judge_fitted(fitted: Fitted) -> CheckReport:
     mistakes, notes, violation = report.mistakes, list(report.notes), report.violation or 0.0
     if report.verdict == "optimal":
         reason = (
-            f"the model solves its problem. The largest violation is {violation:.1e}, and it was trained to "
+            f"the model solves its problem. The largest violation is {violation:.1e}, against "
             f"a tolerance of {fitted.tol:g}."
         )
         report, notes = replace(report, reason=reason), []
@@ -83,14 +83,13 @@ def judge_fitted(fitted: Fitted) -> CheckReport:
             )
     elif report.verdict == "not_optimal":
         reason = (
-            f"the model does not solve its problem. It breaks the KKT conditions by {violation:.2g}, and it "
-            f"was trained to a tolerance of {fitted.tol:g}."
+            f"the model does not solve its problem. It breaks the KKT conditions by {violation:.2g}, "
+            f"against a tolerance of {fitted.tol:g}."
         )
         report = replace(report, reason=reason)
         if all(mistake.name == "stopped_early" for mistake in mistakes):
             mistakes, notes = _unnamed(fitted, mistakes, notes)
-    offenders = tuple(replace(point, index=int(fitted.rows[point.index])) for point in report.offenders)
-    return replace(report, mistakes=mistakes, notes=tuple(notes), offenders=offenders)
+    return replace(report, mistakes=mistakes, notes=tuple(notes))._on_rows(fitted.rows)
 
 
 def _unnamed(
@@ -105,8 +104,8 @@ def _unnamed(
         lost = EPS * fitted.kernel.gamma * float(np.max(np.sum(fitted.X**2, axis=1)))
         if lost * np.abs(fitted.coefficients).sum() > fitted.tol:
             return (), [
-                "The points are far from the origin. LIBSVM computes |x - z|^2 as |x|^2 + |z|^2 - 2 x.z, which "
-                "then loses its digits. Centre the features before training."
+                "The points are far from the origin. LIBSVM computes |x - z|^2 as |x|^2 + |z|^2 - 2 x.z, "
+                "which then loses its digits. Centre the features before training."
             ]
     other_data = (
         "Check that these are the points, labels and weights that it was trained on, after the same scaling."
@@ -216,10 +215,10 @@ def combined(parts: dict[str, CheckReport]) -> CheckReport:
     """One report for the machines of a many-class model. It shows the worst of them in full."""
     if len(parts) == 1:
         return next(iter(parts.values()))
-    order = ("optimal", "undecidable", "not_optimal")
-    name, worst = max(parts.items(), key=lambda item: (order.index(item[1].verdict), item[1].violation or 0))
+    name, worst = CheckReport("", "", 0.0, parts=parts)._worst_part
     count = sum(part.verdict == worst.verdict for part in parts.values())
     share = f"all {count}" if count == len(parts) else f"{count} of the {len(parts)}"
-    reason = f"that holds for {share} machines. In the worst, {name}, {worst.reason}"
+    state = {"optimal": "optimal", "not_optimal": "not optimal"}.get(worst.verdict, "in doubt")
+    reason = f"{share} machines {'is' if count == 1 else 'are'} {state}. The worst is {name}: {worst.reason}"
     mistakes = {m.name: m for part in (*parts.values(), worst) for m in part.mistakes}
     return replace(worst, reason=reason, mistakes=tuple(mistakes.values()), parts=parts, solution=None)

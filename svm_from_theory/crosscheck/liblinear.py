@@ -39,13 +39,12 @@ def linear_reports(
         factors = class_weights[classes] if len(W) == 1 else np.where(classes == k, class_weights[k], 1)
         C = (model.C * weights * factors)[kept]
         signs = np.where(classes[kept] == positive, 1, -1)
-        problem = Problem(X[kept], signs, C=float(C[0]) if np.all(C == C[0]) else C)
+        problem = Problem(X[kept], signs, C=float(C[0]) if np.all(C[0] == C) else C)
         report = check(problem, bias=bias, w=w, tol=tol)
         notes = [f"LinearSVC minimises {_objective(model)}. {_own_accuracy(model, problem, w, bias)}"]
         if not report:
             reason = "LinearSVC solves a different problem, and its answer is not the optimum of the SVM's."
-            offenders = tuple(replace(point, index=int(kept[point.index])) for point in report.offenders)
-            report = replace(report, reason=reason, mistakes=_differences(model), offenders=offenders)
+            report = replace(report, reason=reason, mistakes=_differences(model))._on_rows(kept)
         yield (
             f"{ascii(str(model.classes_[positive]))[1:-1]} against the rest",
             replace(report, notes=tuple(notes)),
@@ -67,7 +66,8 @@ def _objective(model: Any) -> str:
     else:
         penalty = f"(|w|^2 + {f'(b{scale})' if scale else 'b'}^2)/2" if model.fit_intercept else "|w|^2/2"
     loss = "xi^2" if model.loss == "squared_hinge" else "xi"
-    return f"{penalty} + C sum({loss}){'' if model.fit_intercept else ' with b = 0'}, where the SVM has |w|^2/2 + C sum(xi)"
+    held = "" if model.fit_intercept else " with b = 0"
+    return f"{penalty} + C sum({loss}){held}, where the SVM has |w|^2/2 + C sum(xi)"
 
 
 def _differences(model: Any) -> tuple[Mistake, ...]:
@@ -107,5 +107,5 @@ def _own_accuracy(model: Any, problem: Problem, w: Vector, bias: float) -> str:
             return "We could not solve that problem to compare."
     share = max(gap / value, 1e-9)
     if share > 1e-2:
-        return "We cannot confirm that it has converged on that problem either: raise max_iter or lower tol."
-    return f"It solves that problem: its objective is within a share of {share:.0e} of the minimum."
+        return "We cannot confirm that it has converged on its own problem: raise max_iter or lower tol."
+    return f"It does solve its own problem, to a relative gap of {share:.0e}."

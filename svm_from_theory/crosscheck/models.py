@@ -10,7 +10,8 @@ import numpy as np
 from svm_from_theory._arrays import Vector, as_number, as_vector
 from svm_from_theory.crosscheck.fitted import combined, judge_fitted
 from svm_from_theory.crosscheck.liblinear import linear_reports
-from svm_from_theory.crosscheck.libsvm import LibsvmModel, file_machines, parse_model
+from svm_from_theory.crosscheck.libsvm import LibsvmModel, parse_model
+from svm_from_theory.crosscheck.libsvm_training import file_machines
 from svm_from_theory.crosscheck.report import CheckReport
 from svm_from_theory.crosscheck.scikit import KINDS, class_name, class_numbers, model_machines
 from svm_from_theory.errors import InvalidInputError, TooLargeError
@@ -58,15 +59,15 @@ def check_model(
         return combined({name: replace(r, notes=(*r.notes, *notes)) for name, (r, notes) in reports.items()})
     if parameters:
         raise InvalidInputError(
-            f"{next(iter(parameters))}= is for LIBSVM model files. A scikit-learn model holds its own parameters."
+            f"{next(iter(parameters))}= is for LIBSVM model files. A fitted model holds its own."
         )
 
     model, X = _unwrapped(model, X)
     name = class_name(model, [*KINDS, "LinearSVC", "OneVsRestClassifier"])
     if name is None:
         raise InvalidInputError(
-            f"check_model cannot read a {type(model).__name__}. Give a fitted {', '.join(KINDS)} or LinearSVC, "
-            "or the path of a LIBSVM model file (svm_save_model writes one). For raw numbers, use check."
+            f"check_model cannot read a {type(model).__name__}. Give a fitted {', '.join(KINDS)} or "
+            "LinearSVC, or the path of a LIBSVM model file (svm_save_model writes one)."
         )
     if not any(hasattr(model, attribute) for attribute in ("intercept_", "estimators_")):
         raise InvalidInputError(f"This {name} is not fitted. Call fit(X, y) first.")

@@ -102,7 +102,7 @@ def near_misses(case: Case) -> Findings:
 
 
 def _matches(detectors: list[Detector], case: Case, if_fitted: float = 0, allowed: float = 0) -> list[_Match]:
-    """Each detector's best clue, if the answer solves its wrong problem to within `allowed`, or `if_fitted`."""
+    """Each detector's best clue, if its wrong problem is solved to within `allowed`, or `if_fitted`."""
     matches = []
     for detector in detectors:
         own: list[_Match] = []

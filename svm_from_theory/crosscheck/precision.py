@@ -10,6 +10,8 @@ from svm_from_theory._arrays import EPS, Vector
 LEAST_DECIMALS = 3
 # With more significant digits than this, rounding is far below any tolerance.
 _MOST_DIGITS = 11
+# Nobody prints more decimals than this, so 1e-9 is a small number, not a rounded one.
+_MOST_PRINTED_DECIMALS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +70,14 @@ def read(values: Vector, least_decimals: int = LEAST_DECIMALS) -> Rounded:
         floor = 2 * EPS * np.abs(values)
 
     decimals = max(int(np.max(digits - 1 - exponents)), least_decimals)
+    if decimals > _MOST_PRINTED_DECIMALS:
+        decimals = max(decimals, int(least_decimals - exponents.max()))
     fixed = to_decimals(values, decimals)
     # "%.4g" leaves more room in large entries. Prefer it if it leaves more room on average.
     significant = max(int(digits.max()), least_decimals + 1)
     places = significant - 1 - exponents
-    if places.mean() < decimals and places.max() >= decimals:
+    telling = places[digits >= significant - 1]  # A round number such as C fits either reading.
+    if len(telling) and telling.mean() < decimals <= telling.max():
         fixed.radius[used] = np.maximum(fixed.radius[used], 0.5 * 10.0**-places)
         return Rounded(values, np.maximum(fixed.radius, floor), f"{significant} significant digits")
     return Rounded(values, np.maximum(fixed.radius, floor), fixed.precision)

@@ -14,7 +14,11 @@ from svm_from_theory.problem import Problem
 
 def recover(dual: Dual, w: Rounded, tol: float) -> Fit:
     """The multipliers of a linear problem that best explain w."""
-    fits = [_recover(dual, w, band) for band in (tol / 1000, tol * 0.999)]
+    fits = []
+    for band in (tol / 1000, tol / 2, tol * 0.999):  # How close to the margin counts as on it.
+        fits.append(_recover(dual, w, band))
+        if fits[-1].violation <= tol:
+            break
     return min(fits, key=lambda fit: fit.violation)
 
 

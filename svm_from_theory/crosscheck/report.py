@@ -2,9 +2,11 @@
 
 import textwrap
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from svm_from_theory._report import Report, Rows, text_table
 from svm_from_theory.crosscheck.detector import Mistake
@@ -15,7 +17,10 @@ _SHOWN = 5
 
 @dataclass(frozen=True)
 class Offender:
-    """A point that breaks its KKT condition by `excess`. `index` counts from 0, and `margin` is yf."""
+    """A point that breaks its KKT condition by `excess`. `index` counts from 0, and `margin` is yf.
+
+    For a machine other than the classifier with C, `alpha` is its coefficient and `margin` is f.
+    """
 
     index: int
     alpha: float | None
@@ -31,7 +36,7 @@ class Offender:
 class Distance:
     """How far an answer is from the optimum in what is unique. None stands for what was not handed in.
 
-    `objective` is the dual value of α, or the primal value of w, and `optimum` is the optimal value.
+    `objective` is the dual value of α or the primal value of w, as `kind` says. `optimum` is the best.
     `decision` is the largest difference in K(α∘y) over the training points. `bias` is the distance from
     the interval of optimal biases, `bias_interval`. `w` is ‖w − w*‖.
     """
@@ -42,21 +47,29 @@ class Distance:
     decision: float | None = None
     bias: float | None = None
     w: float | None = None
+    kind: str = "dual"
 
     def _rows(self) -> Rows:
+        def off(error: float, how: str = "") -> str:
+            return f"off by {how}{error:.2g}" if error > 1e-12 else "the same"
+
         rows = []
         if self.objective is not None:
-            rows.append(("objective", f"{self.objective:.7g}, and the optimum is {self.optimum:.7g}"))
+            text = f"{self.objective:.7g}, and the optimum is {self.optimum:.7g}"
+            higher = self.kind == "dual" and self.objective - self.optimum > 1e-3 * abs(self.optimum)
+            rows.append((f"{self.kind} value", text + " (only an infeasible alpha can exceed it)" * higher))
         if self.decision is not None:
-            rows.append(("f without the bias", f"off by up to {self.decision:.2g} on the training points"))
+            rows.append(("f without the bias", f"{off(self.decision, 'up to ')} on the training points"))
         if self.w is not None:
-            rows.append(("w", f"off by {self.w:.2g} in length of the difference"))
+            rows.append(("w", off(self.w, "a vector of length ")))
         if self.bias is not None:
             lo, hi = (end + 0.0 for end in self.bias_interval)
             optimal = (
                 f"any bias in [{lo:.6g}, {hi:.6g}] is optimal" if lo < hi else f"the optimum is {lo:.6g}"
             )
-            rows.append(("bias", f"off by {self.bias:.2g}; {optimal}"))
+            rows.append(
+                ("bias", f"{off(self.bias)}; {optimal}" if self.bias > 1e-12 else f"right: {optimal}")
+            )
         return rows
 
 
@@ -81,6 +94,8 @@ class CheckReport(Report):
     solution: Any = None
     parts: Mapping[str, "CheckReport"] = field(default_factory=dict)
     _compare: Callable[[], tuple[Any, Distance | None]] | None = None
+    # Where the problem's points are in the caller's data, if they are only some of it.
+    _data_rows: Any = None
 
     @cached_property
     def _comparison(self) -> tuple[Any, Distance | None]:
@@ -95,6 +110,24 @@ class CheckReport(Report):
     def distance(self) -> Distance | None:
         """How far the answer is from `optimum`."""
         return self._comparison[1]
+
+    @property
+    def _worst_part(self) -> tuple[str, "CheckReport"]:
+        order = ("optimal", "undecidable", "not_optimal")
+        parts = self.parts.items() or [("", self)]
+        return max(parts, key=lambda part: (order.index(part[1].verdict), part[1].violation or 0))
+
+    def _on_rows(self, rows: Any) -> "CheckReport":
+        """The same report for a problem that was made from these rows of the caller's data."""
+        offenders = tuple(replace(point, index=int(rows[point.index])) for point in self.offenders)
+        return replace(self, offenders=offenders, _data_rows=rows)
+
+    def _local(self, indices: list[int]) -> Any:
+        return (
+            np.array(indices, dtype=np.intp)
+            if self._data_rows is None
+            else np.searchsorted(self._data_rows, indices)
+        )
 
     def hint(self) -> str:
         """The diagnosis without any number from the optimum, for feedback on graded work."""

@@ -8,7 +8,8 @@ import numpy as np
 
 from svm_from_theory._arrays import Indices, Vector, as_floats, as_matrix, as_vector
 from svm_from_theory.crosscheck.fitted import Fitted, implied_epsilon
-from svm_from_theory.crosscheck.libsvm import match_rows, pair_coefficients
+from svm_from_theory.crosscheck.libsvm import pair_coefficients
+from svm_from_theory.crosscheck.libsvm_training import match_rows
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.kernels import Gaussian, Kernel, Linear, Polynomial, Precomputed, Sigmoid
 
@@ -43,7 +44,8 @@ def _kernel_and_points(model: Any, X: Any) -> tuple[Kernel, Any]:
     X = as_matrix(X)
     if X.shape[1] != model.shape_fit_[1]:
         raise InvalidInputError(
-            f"The model was fitted on {model.shape_fit_[1]} features, but X has {X.shape[1]}. Pass its training data."
+            f"The model was fitted on {model.shape_fit_[1]} features, but X has {X.shape[1]}. "
+            "Pass its training data."
         )
     if model.kernel == "linear":
         return Linear(), X

@@ -47,6 +47,8 @@ class TraceReport(Report):
     def _headline(self) -> str:
         if not self.valid:
             return f"Entry {self.step} of the trace is the first wrong one: {self.reason} [{self.fault}]"
+        if not self.steps and not self.final:
+            return "No step is wrong, but alpha never moves. Check L and H, and the test that skips a pair."
         ending = (
             "and they end at the optimum" if self.final else "but they end short of the optimum: take more"
         )

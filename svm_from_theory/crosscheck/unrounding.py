@@ -10,12 +10,12 @@ from dataclasses import replace
 import numpy as np
 
 from svm_from_theory._arrays import Indices, Mask, Matrix, Vector
-from svm_from_theory.crosscheck.dual import Dual, Fit
+from svm_from_theory.crosscheck.dual import NEAR_BOUND, Dual, Fit
 from svm_from_theory.errors import TooLargeError
 
 # The linear program is dense, with one column per multiplier that may move.
 MAX_MOVABLE = 600
-_MOST_ROUNDS = 4
+_MOST_ROUNDS = 5
 
 
 def best_in_box(
@@ -62,6 +62,11 @@ def best_in_box(
         pressing = np.abs(fit.r - b) <= 2 * worst + 2 * pull
         if fit.imbalance > tol / 1000 and not (pressing & ~movable).any():
             pressing[np.argmin(np.where(movable, np.inf, np.abs(fit.r - b)))] = True
+        if tol < worst <= 3 * tol and not (pressing & ~movable).any():
+            # An interior-point solver's leftovers round to the bound, yet they moved f.
+            distances = np.abs(fit.r - b)
+            pressing = distances * (high - low) <= 2 * tol * NEAR_BOUND * start.alpha.mean()
+            pressing[np.argsort(distances)[MAX_MOVABLE // 3 :]] = False
         if max(worst, fit.imbalance) <= tol / 100 or not (pressing & ~movable).any():
             break
         if worst > tol + 8 * pull:
@@ -98,6 +103,10 @@ def _least_violation(
     excess = y * (origin - start.r)  # yf − 1
     rows = np.vstack([-slopes[~at_C], slopes[~at_zero]])
     weights = np.concatenate([start.weights[1][~at_C], start.weights[0][~at_zero]])
+    # Two free points that are each t out disagree by 2t, unless the bias was fixed for them. The free
+    # points also fix it for a point that counts for little, so that its share is not doubled.
+    pairs = 2 if balanced and bias is None else 1
+    weights = weights * (1 + (pairs - 1) * weights) / pairs
     equality = {}
     if balanced and len(indices):
         signs = y[indices] * width / width.max()
@@ -115,6 +124,4 @@ def _least_violation(
         return start.alpha, origin, np.inf
     alpha = start.alpha.copy()
     alpha[indices] = np.clip(alpha[indices] + width * result.x[:-2], low[indices], high[indices])
-    # Two points that are each t out disagree by 2t, unless the bias was fixed for them.
-    pairs = 2 if balanced and bias is None else 1
     return alpha, origin + float(result.x[-2]), pairs * float(result.x[-1])

@@ -80,7 +80,7 @@ def only(alpha):
 def right(problem, rng=None):
     K, y, C, _ = parts(problem)
     alpha = smo(K, y, C)
-    return {"alpha": alpha, "bias": sound_bias(K, y, C, alpha)}
+    return None if alpha is None else {"alpha": alpha, "bias": sound_bias(K, y, C, alpha)}
 
 
 def missing_half(problem, rng):
@@ -155,8 +155,7 @@ def wrong_kernel(problem, rng):
 def _with_bias(problem, rule):
     K, y, C, _ = parts(problem)
     alpha = smo(K, y, C)
-    bias = rule(y - K @ (alpha * y), alpha, C)
-    return {"alpha": alpha, "bias": bias}
+    return None if alpha is None else {"alpha": alpha, "bias": rule(y - K @ (alpha * y), alpha, C)}
 
 
 def bias_over_all_support(problem, rng):
@@ -169,18 +168,20 @@ def bias_from_bounded(problem, rng):
 
 def bias_sign(problem, rng):
     answer = right(problem)
-    return answer | {"bias": -answer["bias"]}
+    return answer and answer | {"bias": -answer["bias"]}
 
 
 def w_without_labels(problem, rng):
     answer = right(problem)
-    return answer | {"w": problem.X.T @ answer["alpha"]}
+    return answer and answer | {"w": problem.X.T @ answer["alpha"]}
 
 
 def threshold_too_high(problem, rng):
     _, y, C, Q = parts(problem)
     alpha = qp(Q, C, y)
-    return only(np.where(alpha > rng.choice([0.1, 0.3, 0.5]) * alpha.max(), alpha, 0))
+    return (
+        None if alpha is None else only(np.where(alpha > rng.choice([0.1, 0.3, 0.5]) * alpha.max(), alpha, 0))
+    )
 
 
 def infeasible_start(problem, rng):

@@ -159,7 +159,7 @@ def test_a_large_c_on_the_mixture_data_is_caught():
 def test_linear_svc_is_explained_as_the_optimum_of_another_problem(options, expected, y):
     report = check_model(LinearSVC(random_state=0, **options).fit(X, y), X, y)
     assert (report.verdict, names(report)) == ("not_optimal", expected)
-    assert all("It solves that problem" in part.notes[0] for part in report.parts.values() or [report])
+    assert all("It does solve its own problem" in part.notes[0] for part in report.parts.values() or [report])
 
 
 @pytest.mark.parametrize("loss", ["hinge", "squared_hinge"])
