@@ -39,7 +39,10 @@ class Comparison:
             "support_vectors": ("support", ""),
             "difference": ("f differs by", ".1e"),
         }
-        cells = [[format(row[key], spec) if key in row else "" for key, (_, spec) in formats.items()] for row in self.rows]
+        cells = [
+            [format(row[key], spec) if key in row else "" for key, (_, spec) in formats.items()]
+            for row in self.rows
+        ]
         remarks = [f"{row['method']}: {row['remark']}" for row in self.rows if "remark" in row]
         return "\n".join([text_table([[title for title, _ in formats.values()], *cells]), *remarks])
 
@@ -95,7 +98,9 @@ def compare_methods(problem: Problem, tol: float | None, smo_options: dict[str, 
             raise next(result for result in results.values() if isinstance(result, SVMError))
         try:
             options = smo_options if method == "smo" else {}
-            results[method] = _peer_solution(problem, tol) if method == _PEER else solve(problem, method, tol, **options)
+            results[method] = (
+                _peer_solution(problem, tol) if method == _PEER else solve(problem, method, tol, **options)
+            )
         except (NotConvergedError, TooLargeError) as error:
             results[method] = error
     rows = [

@@ -189,7 +189,9 @@ def bundled(name: str, options: Options) -> Dataset | None:
     data = chosen_features(datasets.load(name), options)
     assert data.labels is not None
     if options.labels == "classes" and data.labels.dtype.kind == "f":
-        raise InvalidInputError(f"The labels of {name!a} are measurements. Fit a regression (--machine svr).")
+        raise InvalidInputError(
+            f"The labels of {name!a} are measurements. Fit a regression (--machine regression)."
+        )
     if options.labels == "numbers" and not all(map(is_numeral, data.classes)):
         raise InvalidInputError(f"The labels of {name!a} are class names. For a regression, try diabetes.")
     labels = data.labels.astype(float) if options.labels == "numbers" else data.labels

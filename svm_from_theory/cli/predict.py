@@ -18,7 +18,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("model", metavar="MODEL", help="a file from solve --save")
     add("data", metavar="FILE", help="new points in their original units, with or without labels")
     add("--decision", action="store_true", help="print f(x) after each label, separated by tabs")
-    add("--by-position", action="store_true", default=None, help="take the columns in order, whatever their names")
+    add(
+        "--by-position",
+        action="store_true",
+        default=None,
+        help="take the columns in order, whatever their names",
+    )
     options.add_json(parser)
     options.add_file_arguments(parser)
 

@@ -33,14 +33,20 @@ def solution_entries(solution: Any) -> dict[str, Any]:
     """The numbers of any kind of solution. An exact one gives floats, and its fractions under "exact"."""
     if hasattr(solution, "solutions"):
         machines = []
-        for name, rows, part in zip(solution.problem.names, solution.problem.members, solution.solutions, strict=True):
+        for name, rows, part in zip(
+            solution.problem.names, solution.problem.members, solution.solutions, strict=True
+        ):
             entries = solution_entries(part)
             alpha = entries.pop("alpha")[part.support]
             machines.append({"name": name, **entries, "support": rows[part.support], "support_alpha": alpha})
         return {"objective": solution.objective, "support": solution.support, "machines": machines}
     entries = {name: getattr(solution, name) for name in _SOLUTION_ENTRIES if hasattr(solution, name)}
     if hasattr(solution, "solution"):
-        exact = {name: entries[name] for name in ("objective", "bias", "bias_interval", "w", "alpha") if name in entries}
+        exact = {
+            name: entries[name]
+            for name in ("objective", "bias", "bias_interval", "w", "alpha")
+            if name in entries
+        }
         return solution_entries(solution.solution) | {"exact": exact}
     return entries
 
@@ -64,7 +70,9 @@ def quality(model: Model, data: Dataset, predicted: NDArray[Any]) -> tuple[str, 
     if model.task == "regression":
         errors = np.abs(predicted - data.labels)
         root_mean_square, mean = float(np.hypot.reduce(errors) / np.sqrt(n)), float(errors.mean())
-        text = f"the root mean square error is {root_mean_square:.6g}, and the mean absolute error {mean:.6g}."
+        text = (
+            f"the root mean square error is {root_mean_square:.6g}, and the mean absolute error {mean:.6g}."
+        )
         return text, {"root_mean_square_error": root_mean_square, "mean_absolute_error": mean}
     meant = {name: _class_of(name, model) for name in data.classes}
     unknown = [name for name in data.classes if meant[name] is None]

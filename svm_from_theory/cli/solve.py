@@ -136,7 +136,9 @@ def _draw(args: argparse.Namespace, machine: Machine, solution: Any, data: Datas
         plotting.save_figure(ax, args.plot)
 
 
-def _write_files(args: argparse.Namespace, machine: Machine, solution: Any, data: Dataset, model: Model) -> dict[str, str]:
+def _write_files(
+    args: argparse.Namespace, machine: Machine, solution: Any, data: Dataset, model: Model
+) -> dict[str, str]:
     """Write what was asked for. A failure is reported and costs neither the other file nor the report."""
     jobs = {
         "model": (args.save, lambda: save(model, args.save)),
@@ -162,7 +164,10 @@ def run(args: argparse.Namespace) -> int:
     has_sides = machine.labels == "classes" and not isinstance(problem, MulticlassProblem)
     sides = data.sides(args.positive) if has_sides else None
     if not args.json:  # What was inferred shows before a long solve, and before a "no".
-        rows = [*data._rows(), *([("positive class", f"{sides[1]} (+1), against {sides[0]} (-1)")] if sides else [])]
+        rows = [
+            *data._rows(),
+            *([("positive class", f"{sides[1]} (+1), against {sides[0]} (-1)")] if sides else []),
+        ]
         if standardizer:
             rows.append(("standardised", "yes; w, the margin and gamma are in standard units"))
         print(data._headline(), text_table(rows, "  "), "", problem._headline(), "", sep="\n", flush=True)
@@ -184,7 +189,8 @@ def run(args: argparse.Namespace) -> int:
         "\n\n".join(str(part) for part in parts if part is not None),
         {
             "verdict": certificate.verdict,
-            "data": data_entries(data) | {"positive_class": sides and sides[1], "standardized": args.standardize},
+            "data": data_entries(data)
+            | {"positive_class": sides and sides[1], "standardized": args.standardize},
             "machine": args.machine,
             "kernel": serial.to_dict(problem.kernel),
             **{flag: getattr(problem, flag) for flag in machine.flags if hasattr(problem, flag)},

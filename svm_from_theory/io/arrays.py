@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from svm_from_theory.datasets.names import find, listing, quote
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.io.grid import Grid, StoredNumber
-from svm_from_theory.io.limits import MAX_ARRAY_ENTRIES, MAX_CELLS, require_array, require_at_most
+from svm_from_theory.io.limits import MAX_ARRAY_ENTRIES, MAX_CELLS, MAX_ROWS, require_array, require_at_most
 from svm_from_theory.io.options import Options
 
 Arrays = dict[str, NDArray[Any]]
@@ -50,6 +50,8 @@ def parse_npy(content: bytes, name: str = "array") -> NDArray[Any]:
             f"The array {quote(name)} holds {cause}. Save it with astype(float) or astype(str)."
         )
     require_at_most(max([math.prod(shape), *shape]), MAX_ARRAY_ENTRIES, "entries in an array")
+    if dtype.kind in "US":
+        require_at_most(math.prod(shape), MAX_ROWS, "strings in an array")
     if min(shape, default=0) < 0 or math.prod(shape) * dtype.itemsize != len(content) - stream.tell():
         raise InvalidInputError(
             f"The array {quote(name)} declares the shape {quote(shape)} but holds {len(content) - stream.tell():,} "

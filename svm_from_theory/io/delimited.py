@@ -6,18 +6,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from svm_from_theory.datasets.names import quote
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.io.grid import Grid, filled_width
-from svm_from_theory.io.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, require_at_most
+from svm_from_theory.io.limits import MAX_CELLS, MAX_COLUMNS, require_at_most, require_lines
 from svm_from_theory.io.source import lines_of
 
 # In order of preference: a comma may be a decimal mark and a space part of a name, but a tab is neither.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 _NO_SEPARATOR = "\x1f"
 _SAMPLE_LINES = 200
-_MAX_LINE = 4_000_000
+
 # A cell that still holds several values shows that the line was split at the wrong character.
-_GLUED = re.compile(r"[\t;|]|^[-+.,\d]+ +(?!\d{3}\b)\S|,$|\.\d+,|,\d{1,2},|[^\W\d_],[-+.\d]|\d,[^\W\d_]")
+_GLUED = re.compile(
+    r"[\t;|]|^\"|\"$|^[-+.,\d]+ +(?!\d{3}\b)\S|,$|\.\d+,|,\d{1,2},|[^\W\d_],[-+.\d]|\d,[^\W\d_]"
+)
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 
 
@@ -42,12 +45,16 @@ def _records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[s
         ) from None
 
 
+def _cells_of(line: str, separator: str) -> list[str]:
+    try:
+        return next(_records([line], separator))[1]
+    except InvalidInputError:
+        return [line]
+
+
 def _score(sample: list[str], separator: str, text: bool) -> float:
     """The share of lines that split into the usual number of cells, each holding a single value."""
-    if separator == " ":
-        rows = [row for _, row in _records(sample, separator)]
-    else:
-        rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in sample]
+    rows = [_cells_of(line, separator) for line in sample]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return 0.0
@@ -62,23 +69,31 @@ def _score(sample: list[str], separator: str, text: bool) -> float:
 def _choose_separator(content: str, text: bool) -> str:
     lines = (line[:20_000].rstrip("\n") for line in lines_of(content) if line.strip())
     sample = list(islice(lines, _SAMPLE_LINES))
-    sample = [line for line in sample if not line.startswith(("# ", "```"))] or sample
+    if not sample:
+        return _NO_SEPARATOR
+    sample = [line for line in sample if not line.startswith(("# ", "```", "@", "% "))] or sample
     # Titles and headers say little about the separator, so numbers decide when there are some.
     numeric = [line for line in sample if re.search(r"(?<![\w.])\d", line)]
+    whole = sample
     if not text and 2 * len(numeric) >= len(sample):
-        sample = numeric
+        sample = numeric[min(5, len(numeric) // 3) :]
     # A line that was cut short would have a width of its own.
     if any(len(line) >= 19_999 for line in sample):
         return next((mark for mark in SEPARATORS.values() if sample[-1].count(mark) > 100), ",")
     scores = {mark: _score(sample, mark, text) for mark in SEPARATORS.values()}
     best = max(scores, key=scores.__getitem__)
+    # "a 1,5" may be "a 1" and 5, or "a" and 1.5. Beside a tab, "10 200" may be one number or two.
+    two_ways = best == "," or (best == "\t" and re.search(r"(^|\t)-?\d{1,3} \d{3}", sample[-1]))
+    if two_ways and scores[best] == scores[" "] > 0:
+        score, space = _score(whole, best, text), _score(whole, " ", text)
+        if score == space:
+            name = "comma" if best == "," else "tab"
+            raise InvalidInputError(
+                f"A row such as {quote(sample[-1])} may be split at {name}s or at spaces. "
+                f"Say which (--separator {name} or --separator space)."
+            )
+        return best if score > space else " "
     return best if scores[best] else _NO_SEPARATOR
-
-
-def _checked_lines(content: str) -> Iterator[str]:
-    for line in lines_of(content):
-        require_at_most(len(line), _MAX_LINE, "characters in a row")
-        yield line
 
 
 def _as_separator(name: str) -> str:
@@ -92,14 +107,14 @@ def _as_separator(name: str) -> str:
 
 def split_text(content: str, separator: str | None = None, *, text: bool = False) -> Grid:
     """The cells of a text table. `text` says that the points are strings, which may contain spaces."""
-    require_at_most(content.count("\n") - 1, MAX_ROWS, "rows")
+    require_lines(content)
     if declared := re.match(r'"?sep=(.)"?\n', content, re.IGNORECASE):  # Excel's own hint
         content, separator = content[declared.end() - 1 :], separator or declared.group(1)
     mark = _as_separator(separator) if separator else _choose_separator(content, text)
     if mark != " ":
         require_at_most(content.count(mark), MAX_CELLS, "cells")
     grid, cells = Grid([], [], mark), 0
-    for number, row in _records(_checked_lines(content), mark):
+    for number, row in _records(lines_of(content), mark):
         cells += len(row)
         require_at_most(len(row), MAX_COLUMNS, "columns")
         require_at_most(cells, MAX_CELLS, "cells")

@@ -65,7 +65,7 @@ def check_classes(labels: Sequence[str], column: str, place: Callable[[int], str
     if len(counts) > MAX_CLASSES or len(counts) > max(_FEW_CLASSES, len(labels) / 2):
         raise InvalidInputError(
             f"The labels in {column} take {len(counts):,} values in {len(labels):,} rows, which are too many "
-            "for classes. Name another column (--label), or fit a regression (--machine svr)."
+            "for classes. Name another column (--label), or fit a regression (--machine regression)."
         )
     alone = [name for name, count in counts.items() if count == 1]
     if not alone or len(counts) == 2 or len(counts) - len(alone) < 2:

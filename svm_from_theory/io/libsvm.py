@@ -4,19 +4,18 @@ import math
 import re
 from array import array
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
 from svm_from_theory._arrays import Matrix
 from svm_from_theory.datasets.names import quote
 from svm_from_theory.errors import InvalidInputError, TooLargeError
-from svm_from_theory.io.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, require_array, require_at_most
+from svm_from_theory.io.limits import MAX_CELLS, MAX_COLUMNS, require_array, require_at_most, require_lines
 from svm_from_theory.io.numerals import value_of, why_not_a_number
 from svm_from_theory.io.source import lines_of
 
-_PAIR = re.compile(r"(?:\S+\s+)?(?:qid:\d+\s+)?\d+:[^\s:;]+(?:\s+\d+:|\s*$)")
-_MAX_LINE = 4_000_000
+_PAIR = re.compile(r"(?:\S+\s+)?(?:qid:\d+\s+)?\d+:\s?[^\s:;]+(?:\s+\d+:|\s*$)")
 
 
 @dataclass
@@ -36,6 +35,7 @@ def _content(line: str) -> str:
 
 def is_libsvm(text: str) -> bool:
     """Whether the text is index:value pairs. A row of zeros has none, so rows of one word do not count."""
+    require_lines(text)
     lines = islice(filter(None, (_content(line[:2000]) for line in lines_of(text))), 1000)
     telling = [line for line in lines if ":" in line or len(re.split(r"[\s,;]+", line)) > 1]
     pairs = sum(bool(_PAIR.match(line)) and not re.search("[,;]", line.split()[0][1:]) for line in telling)
@@ -57,7 +57,11 @@ def _pair(word: str, number: int) -> tuple[int, float]:
     try:
         value = float(cell) if "_" not in cell else None
     except ValueError:
-        value = None if "," in cell else value_of(cell, ".")
+        value = value_of(cell, ".")
+    if "," in cell:
+        raise InvalidInputError(
+            f"Row {number}, index {index}: {quote(cell)} has a comma. Write a decimal point."
+        )
     if value is None or not math.isfinite(value):
         raise InvalidInputError(f"Row {number}, index {index}: {why_not_a_number(cell)}.")
     return int(index), value
@@ -65,11 +69,9 @@ def _pair(word: str, number: int) -> tuple[int, float]:
 
 def parse_libsvm(text: str, skip_rows: int = 0) -> Sparse:
     """Read every row. A row may have no label, as in some test files."""
-    require_at_most(text.count("\n") - 1, MAX_ROWS, "rows")
     require_at_most(text.count(":"), MAX_CELLS, "index:value pairs")
     labels, lines, counts, indices, values, notes = [], [], [], array("q"), array("d"), []
     for number, line in enumerate(lines_of(text), 1):
-        require_at_most(len(line), _MAX_LINE, "characters in a row")
         words = _content(line).split()
         if number <= skip_rows or not words:
             continue
@@ -80,7 +82,7 @@ def parse_libsvm(text: str, skip_rows: int = 0) -> Sparse:
         row = [_pair(word, number) for word in words]
         if len(dict(row)) < len(row):
             ordered = sorted(index for index, _ in row)
-            twice = next(a for a, b in zip(ordered, ordered[1:], strict=False) if a == b)
+            twice = next(a for a, b in pairwise(ordered) if a == b)
             raise InvalidInputError(f"Row {number}: the index {twice} is given twice. Keep one of them.")
         if "," in label:
             raise InvalidInputError(f"Row {number}: {quote(label)} is several labels. Give each point one.")

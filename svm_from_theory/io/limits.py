@@ -1,10 +1,13 @@
 """How large a file may be. Each limit is tested before the memory is taken; `docs/files.md` lists them."""
 
+import re
+
 from svm_from_theory.errors import TooLargeError
 
 MAX_BYTES = 128_000_000
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 100_000
+MAX_LINE = 4_000_000
 # A cell of text or a JSON value costs about 70 bytes while it is read; an array entry costs 8.
 MAX_CELLS = 10_000_000
 MAX_ARRAY_ENTRIES = 50_000_000
@@ -19,6 +22,13 @@ def require_at_most(count: int, limit: int, what: str, remedy: str = _REMEDY) ->
     """Refuse a file that has more than `limit` of something."""
     if count > limit:
         raise TooLargeError(f"The file is past the limit of {limit:,} {what}. {remedy}")
+
+
+def require_lines(text: str) -> None:
+    """Refuse text with too many lines or an overlong one, before any line is copied."""
+    require_at_most(text.count("\n") - 1, MAX_ROWS, "rows")
+    if re.search(rf"^[^\n]{{{MAX_LINE + 1}}}", text, re.MULTILINE):
+        require_at_most(MAX_LINE + 1, MAX_LINE, "characters in a row")
 
 
 def require_array(rows: int, columns: int) -> None:

@@ -15,9 +15,9 @@ from svm_from_theory.io.limits import MAX_CLASSES, require_array
 from svm_from_theory.io.model import Model
 from svm_from_theory.io.options import Options
 from svm_from_theory.io.roles import given_label, names_rows
-from svm_from_theory.solution.standardizer import Standardizer
 from svm_from_theory.io.table import Column, Table
 from svm_from_theory.kernels import Gaussian, Linear, Polynomial, Sigmoid
+from svm_from_theory.solution.standardizer import Standardizer
 
 Roles = tuple[list[Column], Column | None]
 # So few cells may all be class names by chance.
@@ -98,30 +98,42 @@ def _split_label(columns: list[Column], model: Model, layout: Layout) -> Roles |
     return _in_file_order([column for column in columns if column is not label], layout), label
 
 
+def _compact(layout: Layout) -> Layout:
+    """The layout without the columns that were not used."""
+    used = sorted([*layout.features, *([] if layout.label is None else [layout.label])])
+    rank = {position: k for k, position in enumerate(used)}
+    label = None if layout.label is None else rank[layout.label]
+    return replace(layout, width=len(used), features=tuple(rank[j] for j in layout.features), label=label)
+
+
 def _by_position(
     table: Table, columns: list[Column], label: Column | None, model: Model, bare: bool
 ) -> Roles:
     """`bare` says that no column that is left holds labels."""
     layout, needed = layout_of(model), model.features
     unused = layout.width - needed - (layout.label is not None)
-    if unused and not bare and len(columns) == layout.width:
-        label = None if layout.label is None else columns[layout.label]
-        if label is None or _may_be_labels(label, model):
-            return [columns[j] for j in layout.features], label
-    if len(columns) > needed and names_rows(columns[0], table) and (len(columns) > needed + 1 or not unused):
-        # Of a counter and one feature more, the counter is the first feature if the last is a label.
-        if len(columns) > needed + 1 or table.has_header or not _split_label(columns, model, layout):
-            columns = columns[1:]
+    has_index = len(columns) > needed and columns[0] is table.columns[0] and names_rows(columns[0], table)
+    if unused and not bare and len(columns) == layout.width:  # Just like the training file
+        same = None if layout.label is None else columns[layout.label]
+        if same is None or _may_be_labels(same, model) or _mostly_known(same, model):
+            return [columns[j] for j in layout.features], same
+    without_label = unused and layout.label is not None and len(columns) == layout.width - 1
+    split = _split_label(columns, model, layout) if len(columns) == needed + 1 and not bare else None
+    if without_label and (has_index or not split):
+        return [columns[j - (j > (layout.label or 0))] for j in layout.features], label
+    # Any column may be a regression's target, so there two readings can remain.
+    if (
+        split
+        and not (has_index and table.has_header)
+        and not (without_label and model.task != "classification")
+    ):
+        return split
+    if has_index:
+        return _by_position(table, columns[1:], label, replace(model, layout=_compact(layout)), bare)
     if len(columns) == needed:
         if not bare:
             _require_no_labels(columns, model, layout)
         return _in_file_order(columns, layout), label
-    split = _split_label(columns, model, layout) if len(columns) == needed + 1 and not bare else None
-    same_but_label = unused and layout.label is not None and len(columns) == layout.width - 1
-    if split and not (same_but_label and (model.task != "classification" or names_rows(columns[0], table))):
-        return split
-    if same_but_label and (not split or names_rows(columns[0], table)):
-        return [columns[j - (j > (layout.label or 0))] for j in layout.features], label
     classes = f" and perhaps a label ({listing(model.classes)})" if model.task == "classification" else ""
     raise InvalidInputError(
         f"The model needs {needed} feature{'s' * (needed != 1)}{classes}, and it is not clear which of the "

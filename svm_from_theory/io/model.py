@@ -12,8 +12,8 @@ from svm_from_theory.datasets.dataset import Dataset, Layout
 from svm_from_theory.datasets.names import listing, locate
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.io.registry import TASKS, task_of
-from svm_from_theory.solution.standardizer import Standardizer
 from svm_from_theory.solution import KernelExpansion
+from svm_from_theory.solution.standardizer import Standardizer
 
 _DEFAULT_CLASSES = {"classification": (-1, 1), "novelty": ("outlier", "inlier"), "regression": ()}
 

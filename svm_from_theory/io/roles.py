@@ -17,6 +17,7 @@ _REMARK_NAMES = {"name", "note", "notes", "comment", "comments", "remark", "rema
 _LEAST_COUNTED_ROWS = 8
 # Whole numbers look like many classes only if they repeat this often on average.
 _LEAST_CLASS_SIZE = 4
+_FEW_LEVELS = 5
 
 
 def names_rows(column: Column, table: Table) -> bool:
@@ -44,11 +45,11 @@ def _is_binary(column: Column) -> bool:
     )
 
 
-def _is_class_like(column: Column) -> bool:
+def _is_class_like(column: Column, class_size: float = _LEAST_CLASS_SIZE) -> bool:
     levels = column.levels
     if not levels or not all(value.is_integer() for value in levels):
         return False
-    return len(levels) == 2 or 2 < len(levels) <= len(column.cells) / _LEAST_CLASS_SIZE
+    return len(levels) == 2 or 2 < len(levels) <= len(column.cells) / class_size
 
 
 def _ambiguous(columns: list[Column]) -> InvalidInputError:
@@ -94,6 +95,9 @@ def _numeric_label(columns: list[Column], notes: list[str]) -> Column:
     if ends and not _is_binary(ends[0]) and len(signed) == 1:
         raise _ambiguous([*ends, *signed])
     found = ends or (signed if len(signed) == 1 else binary) or [c for c in columns if _is_class_like(c)]
+    few = last.levels is not None and len(last.levels) <= _FEW_LEVELS
+    if few and last not in found and signed != [first] and _is_class_like(last, class_size=1.5):
+        found = [*found, last]  # In a small table, even a few repeats may be classes.
     if len(found) > 1:
         raise _ambiguous(found)
     if not found:
@@ -208,11 +212,9 @@ def assign_roles(table: Table, options: Options) -> tuple[list[Column], Column |
         )
     features = [column for column in (free if chosen is None else chosen) if column is not label]
     features = [column for column in features if column not in ignored]
-    if label is not None and options.label is None and options.labels == "optional":
-        if all(map(is_unlabelled, label.cells)):
-            table.notes.append(f"left out {label}, which is empty")
-            label = None
-    if chosen is None and features and features[0] is table.columns[0] and len(table.lines) > 3:
-        if not options.text and features[0].counts_rows:
-            table.notes.append(f"{features[0]} counts the rows but is used as a feature (--ignore)")
+    if label is not None and options.labels == "optional" and all(map(is_unlabelled, label.cells)):
+        table.notes.append(f"left out {label}, which is empty")
+        label = None
+    if chosen is None and len(features) > 1 and len(table.lines) > 3 and features[0].counts_rows:
+        table.notes.append(f"{features[0]} counts the rows but is used as a feature (--ignore)")
     return features, label

@@ -19,9 +19,9 @@ from svm_from_theory.io.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, require
 from svm_from_theory.io.model import Model
 from svm_from_theory.io.registry import ProblemKind, problem_kinds
 from svm_from_theory.io.source import naming, read_json, require_json_size
-from svm_from_theory.solution.standardizer import Standardizer
 from svm_from_theory.kernels import Kernel, Linear, serial
 from svm_from_theory.solution import KernelExpansion
+from svm_from_theory.solution.standardizer import Standardizer
 
 MODEL, PROBLEM = "svm-from-theory/model", "svm-from-theory/problem"
 VERSION = 1

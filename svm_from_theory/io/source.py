@@ -185,16 +185,21 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return result
 
 
+def parse_json(text: str) -> Any:
+    """The data in JSON text."""
+    require_json_size(text)
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except RecursionError:
+        raise InvalidInputError("The JSON is nested too deeply. Flatten it.") from None
+    except ValueError as error:
+        raise InvalidInputError(
+            f"This is not valid JSON ({error}). Check that it is the right file."
+        ) from None
+
+
 def read_json(path: PathLike) -> Any:
     """The data in a JSON file."""
     text = read_text(path)
     with naming(path):
-        require_json_size(text)
-        try:
-            return json.loads(text, object_pairs_hook=_without_repeats)
-        except RecursionError:
-            raise InvalidInputError("The JSON is nested too deeply. Flatten it.") from None
-        except ValueError as error:
-            raise InvalidInputError(
-                f"This is not valid JSON ({error}). Check that it is the right file."
-            ) from None
+        return parse_json(text)

@@ -62,6 +62,10 @@ class Column:
         )
 
 
+def _is_word(cell: str) -> bool:
+    return cell[:1].isalpha() and not (is_number(cell) or is_missing(cell) or cell.lower().startswith("inf"))
+
+
 @dataclass
 class Table:
     """The columns that are not blank, and the file's row number for each of their cells."""
@@ -74,6 +78,13 @@ class Table:
 
     def numbers(self, columns: list[Column], decimal: str | None) -> Matrix:
         """Some columns as finite numbers."""
+        first_row = [column.cells[0] for column in columns]
+        word = next(filter(_is_word, first_row), None)
+        if word and not self.has_header:
+            raise InvalidInputError(
+                f"Row {self.lines[0]}, {columns[first_row.index(word)]}: {quote(word)} is not a number. "
+                "Write a plain number, or if this row is a header, say so (--header)."
+            )
         matrix, notes = to_numbers(
             [column.cells for column in columns],
             lambda i, j: f"row {self.lines[i]}, {columns[j]}",
@@ -127,9 +138,10 @@ def _tidy_name(cell: str) -> str:
 
 def _names_of(header: list[str], rows: list[list[str]], width: int) -> list[str]:
     names = [_tidy_name(cell) for cell in header]
-    if len(names) == width - 1 and all(names):  # R's write.table gives the row names no heading.
+    if len(names) < width:  # R's write.table gives the row names no heading.
         first = Column(1, "", [row[0] for row in rows])
-        if not (first.is_unique and (first.is_text or all(map(str.isdigit, first.cells)))):
+        has_row_names = first.is_unique and (first.is_text or all(map(str.isdigit, first.cells)))
+        if not (has_row_names and len(names) == width - 1 and all(names)):
             raise InvalidInputError(
                 f"The header has {len(names)} names, but the rows below it have {width} cells. Name every "
                 "column, put quotes around numbers that contain commas, or skip a title (--skip-rows)."

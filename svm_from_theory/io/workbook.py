@@ -1,6 +1,8 @@
 """Cells from an xlsx workbook. openpyxl reads it, after one cheap pass has shown that it safely can."""
 
+import codecs
 import io
+import re
 import warnings
 import zipfile
 from typing import Any
@@ -15,6 +17,7 @@ from svm_from_theory.io.limits import MAX_CELLS, MAX_WORKBOOK_CELLS, require_at_
 _LAST_ROW, _LAST_COLUMN = 1_048_576, 16_384
 _MAX_OTHER_ELEMENTS = 300_000
 _MAX_ELEMENTS_IN_A_ROW = 8 * _LAST_COLUMN
+_LONG_TAG = re.compile(rb"<[^<]{1000000}")
 _AS_CSV = "Save the sheet as CSV, which may be larger."
 
 
@@ -26,7 +29,7 @@ class _Inspection:
     """Counts the XML elements, and refuses what openpyxl would expand without bound or skip in silence."""
 
     def __init__(self) -> None:
-        self.cells = self.others = self.row = self.in_row = 0
+        self.cells = self.elements = self.others = self.row = self.in_row = 0
         self.inside_row = self.has_formulas = False
 
     def check(self, content: bytes) -> None:
@@ -35,6 +38,9 @@ class _Inspection:
         parser.EndElementHandler = self._end
         parser.StartDoctypeDeclHandler = self._doctype
         self.row, self.inside_row = 0, False
+        if content[:100].lstrip(codecs.BOM_UTF8).lstrip().startswith(b"<") and _LONG_TAG.search(content):
+            raise _damaged("it has an XML tag or a text of over a megabyte")
+        require_at_most(content.count(b"="), MAX_CELLS, "XML attributes", _AS_CSV)
         parser.Parse(content, True)
 
     def _doctype(self, *_: Any) -> None:
@@ -48,6 +54,8 @@ class _Inspection:
         name = name.rpartition(":")[2]
         if self.inside_row:
             self.in_row += 1
+            self.elements += 1
+            require_at_most(self.elements, 4 * MAX_WORKBOOK_CELLS, "XML elements in rows", _AS_CSV)
             self.cells += name == "c"
             self.has_formulas |= name == "f"
             require_at_most(self.in_row, _MAX_ELEMENTS_IN_A_ROW, "XML elements in a row", _AS_CSV)
