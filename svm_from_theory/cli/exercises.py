@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     new.add_argument("plan", help='a TOML file, with a line such as exercises = ["margins", "hard_margin"]')
     who = new.add_mutually_exclusive_group()
     who.add_argument("roster", nargs="?", help="a CSV file or workbook with a row for each student")
+    who.add_argument("--roster", dest="named_roster", metavar="FILE", help="the same, as a flag")
     who.add_argument("--students", type=int, metavar="N", help="N numbered sheets, in place of a roster")
     new.add_argument(
         "--id-column", metavar="HEADER", help="the roster's column of ids (default: found by its name)"
@@ -97,9 +98,9 @@ def _students(args: argparse.Namespace, plan: Plan) -> list[roster.Student]:
         return []
     if args.students is not None:
         return roster.numbered(args.students)
-    if args.roster is None:
+    if (path := args.roster or args.named_roster) is None:
         raise InvalidInputError("Give a roster after the plan, or a number of sheets with --students N.")
-    students, notes = roster.read_roster(args.roster, id_column=args.id_column, name_column=args.name_column)
+    students, notes = roster.read_roster(path, id_column=args.id_column, name_column=args.name_column)
     for note in notes:
         say(f"Roster: {note}.")
     return students

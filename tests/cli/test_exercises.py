@@ -276,7 +276,7 @@ def test_a_late_student_is_added_without_changing_a_sheet(sheets):
 
 def test_ids_that_differ_only_in_case_or_punctuation_get_folders_of_their_own(sheets):
     Path("roster.csv").write_text("id,name\na/b,\nA.B,\n..,\nnul,\n")
-    assert run("new", "hw.toml", "roster.csv", "--out", "odd") == 0
+    assert run("new", "hw.toml", "--out", "odd", "--roster", "roster.csv") == 0
     assert sorted(os.listdir("odd/students")) == ["A-B-2", "a-b", "student", "student-nul"]
 
 
