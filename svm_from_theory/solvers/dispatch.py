@@ -98,15 +98,13 @@ def _require_known_options(method: str, options: dict[str, Any]) -> None:
 
 def _automatic(problem: Problem, options: dict[str, Any]) -> list[_Attempt]:
     n = len(problem)
-    # SMO-like methods crawl on a linear kernel with many more points than features; cvxpy does not.
+    # With a linear kernel and few features, cvxpy stays affordable on many points.
     narrow = problem.is_linear and n <= 20_000 and n * problem.X.shape[1] ** 2 <= 2e8
     if options.get("max_iterations") is not None:
         return [_fast]
     cold = options.get("warm_start") is None
     if n <= (_SMALL_LINEAR if narrow else _SMALL) and cold:
         return [_short_smo, _primal]
-    if narrow and cold:
-        return [_primal, _fast]
     return [_fast, _primal] if narrow or n <= MAX_CUBIC_POINTS else [_fast]
 
 

@@ -20,6 +20,8 @@ from svm_from_theory.kernels.standard import raise_in_place, squared_norms
 
 Floats = NDArray[Any]
 
+# Up to this many features, a linear kernel's sums go through w and need no rows.
+_WIDE = 512
 # Values are finished, summed and stored this many at a time, while they are in cache.
 _TILE_ENTRIES = 1 << 18
 # Past this gamma·‖x‖², the product form of the Gaussian loses too many of float32's digits.
@@ -99,7 +101,7 @@ class ProductGram(Gram):
 
     @property
     def is_worth_caching(self) -> bool:
-        return self.finish is not unchanged
+        return self.finish is not unchanged or self.cost > _WIDE
 
     def subset(self, points: Indices) -> "Gram":
         return replace(

@@ -7,7 +7,7 @@ import numpy as np
 
 from svm_from_theory._arrays import Indices, Vector
 from svm_from_theory._threads import spread, threads_for
-from svm_from_theory.solvers.fast.gram import Floats, Gram, ProductGram, unchanged
+from svm_from_theory.solvers.fast.gram import Floats, Gram, ProductGram
 from svm_from_theory.solvers.fast.loops import Loops
 
 # This share of a budget is kept for the shrunken problems below it.
@@ -66,9 +66,16 @@ class Rows:
     def combination(self, points: Indices, weights: Vector) -> Floats:
         """Σₖ weights[k]·K[points[k], :], for distinct points."""
         gram = self.gram
-        if isinstance(gram, ProductGram) and gram.finish is unchanged:
+        if isinstance(gram, ProductGram) and not gram.is_worth_caching:
             return gram.right @ (weights @ gram.left[points])
-        total, weights = np.zeros(self.count, gram.dtype), weights.astype(gram.dtype)
+        # Positive and negative weights take turns, which keeps the partial sums and their rounding small.
+        ups, downs = np.cumsum(np.maximum(weights, 0)), np.cumsum(np.maximum(-weights, 0))
+        order = np.argsort(np.where(weights > 0, ups, downs))
+        total, points, weights = (
+            np.zeros(self.count, gram.dtype),
+            points[order],
+            weights[order].astype(gram.dtype),
+        )
         # Short batches keep Ctrl-C prompt, and fit in the cache.
         step = min(self.capacity or len(points), max(64, _BATCH_ENTRIES // self.count)) or 1
         for start in range(0, len(points), step):
