@@ -102,7 +102,7 @@ def as_number(value: Any, name: str, *, above: float | None = None, least: float
     """One finite real number, optionally > `above` or ≥ `least`."""
     if isinstance(value, np.ndarray | np.generic) and value.size == 1:
         value = value.item()
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not abs(value) <= _LARGEST:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not _is_finite(value):
         raise InvalidInputError(f"{name} must be a finite number, but it is {ascii(value)[:40]}.")
     number = float(value)
     if above is not None and number <= above:
@@ -110,6 +110,10 @@ def as_number(value: Any, name: str, *, above: float | None = None, least: float
     if least is not None and number < least:
         raise InvalidInputError(f"{name} must be at least {least:g}, but it is {number:g}.")
     return number
+
+
+def _is_finite(value: Any) -> bool:
+    return bool(abs(value) <= _LARGEST)  # Unlike math.isfinite, this takes integers of any size.
 
 
 def as_count(value: Any, name: str, least: int = 1) -> int:

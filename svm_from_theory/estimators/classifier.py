@@ -113,7 +113,7 @@ class PairwiseClassifier(ClassifierMixin, KernelEstimator):
             raise InvalidInputError('break_ties must be False when decision_function_shape is "ovo".')
 
 
-def _packed(coefficients: Matrix, counts: Indices) -> Matrix:
+def _packed(coefficients: Matrix, counts: NDArray[np.int32]) -> Matrix:
     """LIBSVM's layout: for the pair i < j, class i's coefficients are in row j − 1 and class j's in row i."""
     ends = np.cumsum(counts)
     of_class = [slice(end - count, end) for end, count in zip(ends, counts, strict=True)]

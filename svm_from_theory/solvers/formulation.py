@@ -20,7 +20,7 @@ from svm_from_theory.solvers.preconditions import require_separable
 MAX_PRIMAL_ENTRIES = 9_000_000
 _REMEDY = 'Use method="fast".'
 # Clarabel's defaults leave errors near 1e-4 in α, and call badly scaled problems infeasible.
-CLARABEL = {
+CLARABEL: dict[str, Any] = {
     "solver": "CLARABEL",
     "tol_gap_abs": 1e-12,
     "tol_gap_rel": 1e-12,
