@@ -38,7 +38,8 @@ class Machine:
     """One choice of `solve --machine`.
 
     `build(args, X, y, kernel)` makes its problem. y is ±1 if `labels` is "classes", floats for "numbers"
-    and None for "none". `flags` names the arguments that it uses, and `plot(solution, ax)` draws it.
+    and None for "none". `flags` names the arguments that it uses, and `plot(solution, ax, **names)`
+    draws it.
     """
 
     summary: str
@@ -115,7 +116,8 @@ def add_data_arguments(parser: argparse.ArgumentParser, required: bool = True) -
         "data",
         metavar="FILE",
         nargs=None if required else "?",
-        help=f"a table, a workbook, LIBSVM text, npz, - for standard input, or one of {', '.join(datasets.NAMES)}",
+        help="a table, a workbook, LIBSVM text, npz, - for standard input, or one of "
+        f"{', '.join(datasets.NAMES)}",
     )
     group = parser.add_argument_group("classes and scaling")
     group.add_argument(
@@ -138,7 +140,8 @@ def add_kernel_arguments(parser: argparse.ArgumentParser, default: str | None = 
         default=default,
         action=_Given,
         metavar="NAME",
-        help=f"linear, polynomial (poly), gaussian (rbf), sigmoid, or spectrum for strings (default: {default})",
+        help="linear, polynomial (poly), gaussian (rbf), sigmoid, or spectrum for strings "
+        f"(default: {default})",
     )
     add("--gamma", type=_gamma, help="a number, auto for 1/m, or scale for 1/(m * variance) (default: scale)")
     add("--sigma", type=number, help="the Gaussian's width, in place of gamma = 1/(2 sigma^2)")
@@ -173,7 +176,8 @@ def bundled(name: str, options: Options) -> Dataset | None:
     if canonical_name(name) not in datasets.NAMES:
         if name.replace("-", "_").isidentifier() and not os.path.exists(name):
             raise InvalidInputError(
-                f"There is no such file as {name!a}, and no bundled data set: those are {', '.join(datasets.NAMES)}."
+                f"There is no such file as {name!a}, and no bundled data set: those are "
+                f"{', '.join(datasets.NAMES)}."
             )
         return None
     if options != Options(

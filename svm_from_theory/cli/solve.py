@@ -123,11 +123,15 @@ def _draw(args: argparse.Namespace, machine: Machine, solution: Any, data: Datas
     names = data.feature_names if data.X.ndim == 2 else None
     if names and args.standardize:
         names = tuple(f"{name}, standardised" for name in names)
-    is_space = machine is _SVC and model.has_one_machine and data.X.shape[1:] == (3,)
+    is_space = machine.labels == "classes" and model.has_one_machine and data.X.shape[1:] == (3,)
     with plotting.style():
         ax = Figure(layout="constrained").add_subplot(projection="3d" if is_space else None)
         if machine.plot is not None:
-            ax = machine.plot(solution, ax) or ax
+            extra: dict[str, Any] = {
+                "classes": {"class_names": model.classes},
+                "numbers": {"target_name": data.label_name},
+            }
+            ax = machine.plot(solution, ax, feature_names=names, **extra.get(machine.labels, {})) or ax
         elif model.has_one_machine:
             solution = getattr(solution, "solution", solution)
             plotting.plot_solution(solution, ax, class_names=model.classes, feature_names=names)

@@ -54,7 +54,8 @@ def parse_npy(content: bytes, name: str = "array") -> NDArray[Any]:
         require_at_most(math.prod(shape), MAX_ROWS, "strings in an array")
     if min(shape, default=0) < 0 or math.prod(shape) * dtype.itemsize != len(content) - stream.tell():
         raise InvalidInputError(
-            f"The array {quote(name)} declares the shape {quote(shape)} but holds {len(content) - stream.tell():,} "
+            f"The array {quote(name)} declares the shape {quote(shape)} but holds "
+            f"{len(content) - stream.tell():,} "
             "bytes, so it is damaged or cut short. Save it again."
         )
     try:

@@ -49,7 +49,8 @@ def from_grid(grid: Grid, options: Options, model: Model | None) -> Dataset:
     table = as_table(grid, options, [*(model.feature_names or ()), model.label_name or ""] if model else ())
     features, label = match_roles(table, model, options) if model else assign_roles(table, options)
     check_features(features, table, options.text)
-    labels, notes = None, []
+    labels = None
+    notes: list[str] = []
     has_targets = label is not None and options.labels == "numbers"
     numeric = ([] if options.text else features) + ([label] if label and has_targets else [])
     values = table.numbers(numeric, options.decimal) if numeric else np.empty((0, 0))
@@ -71,7 +72,7 @@ def from_grid(grid: Grid, options: Options, model: Model | None) -> Dataset:
         object_array(list(map(str, features[0].cells))) if options.text else read_only(values),
         labels,
         tuple(column.name or str(column) for column in features) if table.has_header else None,
-        label and (label.name or str(label)),
+        None if label is None else label.name or str(label),
         notes=(*table.notes, *notes),
         layout=Layout(
             len(table.columns),
@@ -88,7 +89,8 @@ def from_sparse(sparse: Sparse, options: Options, model: Model | None) -> Datase
     """LIBSVM text. Indices count from 1, unless this file or the training file has an index 0."""
     if options.label is not None or options.text:
         raise InvalidInputError(
-            "This is LIBSVM text: it holds numbers, and its labels come first. Leave out --label and string kernels."
+            "This is LIBSVM text: it holds numbers, and its labels come first. Leave out --label "
+            "and string kernels."
         )
     first = model.layout.first_index if model and model.layout else None
     if options.zero_based is not None:
@@ -97,7 +99,8 @@ def from_sparse(sparse: Sparse, options: Options, model: Model | None) -> Datase
         first = int(not sparse.has_zero_index)
     if first and sparse.has_zero_index:
         raise InvalidInputError(
-            "The index 0 occurs, but indices were expected to count from 1. If this file's 0 is the first feature, "
+            "The index 0 occurs, but indices were expected to count from 1. If this file's 0 is the "
+            "first feature, "
             "say so (--zero-based). If the training file counted from 0 as well, train again with that flag."
         )
     labels, notes = _labels(
@@ -126,11 +129,13 @@ def from_arrays(arrays: Arrays, options: Options, model: Model | None) -> Datase
         if options.text
         else as_matrix(X[:, None] if X.ndim == 1 else X, quote(points))
     )
-    labels, notes = None, []
+    labels = None
+    notes: list[str] = []
     if label is not None:
         if arrays[label].shape not in ((len(X),), (len(X), 1), (1, len(X))):
             raise InvalidInputError(
-                f"There are {len(X):,} points, but the labels {quote(label)} have the shape {arrays[label].shape}. "
+                f"There are {len(X):,} points, but the labels {quote(label)} have the shape "
+                f"{arrays[label].shape}. "
                 "Give one label per point."
             )
         values = arrays[label].ravel().tolist()

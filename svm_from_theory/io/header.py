@@ -54,7 +54,7 @@ class _Shape:
         return self.rows[i][j] if j < len(self.rows[i]) else ""
 
     def recurs(self, i: int, j: int) -> bool:
-        """Whether a cell's text comes again lower in its column, as a class name does and a title does not."""
+        """Whether a cell's text comes again lower in its column, as a class name does."""
         key = fold(self.cell(i, j))
         return key in map(fold, {row[j] for row in self.rows[i + 1 :] if j < len(row)})
 
@@ -246,7 +246,8 @@ def find_head(grid: Grid, header: bool | None, skip_rows: int, known: set[str]) 
             comments.remove(above[-1])
     if start >= len(kept):
         raise InvalidInputError(
-            f"There are no rows of numbers: row {lines[at or 0]} looks like a header, and no data follows it. "
+            f"There are no rows of numbers: row {lines[at or 0]} looks like a header, and no data "
+            "follows it. "
             "Check the file, or its separator (--separator)."
         )
     notes = _rows_note("text above the data", [lines[i] for i in range(start) if i != at])

@@ -51,8 +51,10 @@ def _pair(word: str, number: int) -> tuple[int, float]:
         )
     if len(index) > 18 or int(index) > MAX_COLUMNS:
         raise TooLargeError(
-            f"Row {number}: the index {index[:20]} is past the limit of {MAX_COLUMNS:,} features, since points are "
-            "stored dense. Renumber the features in use, or use LIBSVM or LIBLINEAR for sparse data this wide."
+            f"Row {number}: the index {index[:20]} is past the limit of {MAX_COLUMNS:,} features, "
+            "since points are "
+            "stored dense. Renumber the features in use, or use LIBSVM or LIBLINEAR for sparse data "
+            "this wide."
         )
     try:
         value = float(cell) if "_" not in cell else None

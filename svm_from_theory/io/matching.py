@@ -137,7 +137,8 @@ def _by_position(
     classes = f" and perhaps a label ({listing(model.classes)})" if model.task == "classification" else ""
     raise InvalidInputError(
         f"The model needs {needed} feature{'s' * (needed != 1)}{classes}, and it is not clear which of the "
-        f"{len(columns)} columns those are. Check the file, or name the columns (--label, --features, --ignore)."
+        f"{len(columns)} columns those are. Check the file, or name the columns (--label, "
+        "--features, --ignore)."
     )
 
 

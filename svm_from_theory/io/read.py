@@ -131,7 +131,8 @@ def read_data(
     if model is not like:
         raise InvalidInputError(
             f"The file has {model.features} features and the model {like.features}. Keep the model's with "
-            f"features='1-{like.features}', or use the predict command, which takes the others as 0 in training."
+            f"features='1-{like.features}', or use the predict command, which takes the others as 0 "
+            "in training."
         )
     return data
 
@@ -146,7 +147,7 @@ def read_matrix(
     encoding: str | None = None,
     sheet: str | int | None = None,
 ) -> Matrix:
-    """A table of numbers with no labels, such as a Gram matrix. A header and the row names under it may be there."""
+    """A table of numbers with no labels, such as a Gram matrix. It may have a header and row names."""
     options = Options(
         labels="none",
         header=header,

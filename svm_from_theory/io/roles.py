@@ -54,7 +54,8 @@ def _is_class_like(column: Column, class_size: float = _LEAST_CLASS_SIZE) -> boo
 
 def _ambiguous(columns: list[Column]) -> InvalidInputError:
     return InvalidInputError(
-        f"The labels could be in {' or '.join(map(str, columns[:4]))}. Say which (--label {columns[-1].number})."
+        f"The labels could be in {' or '.join(map(str, columns[:4]))}. Say which (--label "
+        f"{columns[-1].number})."
     )
 
 
@@ -146,7 +147,8 @@ def _require_usable(column: Column, table: Table) -> None:
     if column.is_text:
         i = next(i for i, cell in enumerate(column.cells) if not is_missing(cell))
         raise InvalidInputError(
-            f"Row {table.lines[i]}, {column}: {quote(column.cells[i])} is not a number, like most of this column. "
+            f"Row {table.lines[i]}, {column}: {quote(column.cells[i])} is not a number, like most "
+            "of this column. "
             f"Write it as plain numbers or leave it out (--ignore {column.number}). "
             "If the points are strings, use a kernel for them (--kernel spectrum)."
         )

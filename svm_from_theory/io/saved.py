@@ -54,12 +54,14 @@ def load(path: PathLike) -> Any:
     with naming(path):
         if not isinstance(entries, dict) or entries.get("format") not in (MODEL, PROBLEM):
             raise InvalidInputError(
-                "This is not a saved model or problem. Make one with 'solve --save' or svm_from_theory.io.save."
+                "This is not a saved model or problem. Make one with 'solve --save' or "
+                "svm_from_theory.io.save."
             )
         version = as_count(entries.get("version"), "The format version")
         if version > VERSION:
             raise InvalidInputError(
-                f"This is {entries['format']} version {version}, and this release reads up to version {VERSION}. "
+                f"This is {entries['format']} version {version}, and this release reads up to "
+                f"version {VERSION}. "
                 "Upgrade svm-from-theory."
             )
         try:
@@ -99,7 +101,8 @@ def _problem_from(entries: dict[str, Any]) -> Any:
     kinds = problem_kinds()
     if entries["kind"] not in kinds:
         raise InvalidInputError(
-            f"The kind of problem {quote(entries['kind'])} is not one of {listing(kinds)}. Upgrade svm-from-theory."
+            f"The kind of problem {quote(entries['kind'])} is not one of {listing(kinds)}. Upgrade "
+            "svm-from-theory."
         )
     kind = kinds[entries["kind"]]
     arguments = {name: entries[name] for name in kind.fields}

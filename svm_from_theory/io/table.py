@@ -101,7 +101,7 @@ class Table:
 
 
 def column_numbers(wanted: Sequence[ColumnName], names: dict[int, str]) -> list[int]:
-    """Column numbers from names, numbers (from 1, or from -1 at the end), ranges "2-5", "first" and "last"."""
+    """Column numbers from names, numbers (-1 is the last), ranges "2-5", "first" and "last"."""
     numbers, found = list(names), []
     for item in wanted:
         text = str(item).strip()
@@ -162,7 +162,8 @@ def as_table(grid: Grid, options: Options, known: Sequence[str] = ()) -> Table:
         if len(row) < head.width or filled_width(row) > width:
             count = filled_width(row)
             raise InvalidInputError(
-                f"Row {line} has {count} cell{'s' * (count != 1)}, starting with {quote(next(filter(None, row)))}, "
+                f"Row {line} has {count} cell{'s' * (count != 1)}, starting with "
+                f"{quote(next(filter(None, row)))}, "
                 f"but the table has {width} columns. Correct or remove the row, or check the separator "
                 "(--separator). A cell that contains the separator needs quotes."
             )
