@@ -248,7 +248,9 @@ def threshold_too_high(case: Case) -> Iterator[Clue]:
     beyond = case.problem.y * (sum(optimal.bias_limits(0)) / 2 - optimal.r) > case.tol
     cut = (alpha.values == 0) & ~beyond
     if cut.any():
-        high = np.where(cut, smallest, alpha.values + alpha.radius)
+        high = np.where(
+            cut, np.minimum(smallest, (1 - _DUST / 2) * case.problem.upper), alpha.values + alpha.radius
+        )
         high = np.where(optimal.dual.at(alpha.values).bounds(case.tol)[1], case.problem.upper, high)
         # On-margin points must stay on it, so their range stops short of zero.
         low = np.where(cut & (optimal.alpha > 0), 1e-9 * smallest, alpha.values - alpha.radius)

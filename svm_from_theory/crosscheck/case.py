@@ -66,12 +66,12 @@ class Case:
     @cached_property
     def own(self) -> Fit | None:
         """The answer's fit to the true dual."""
-        fit, alpha = self.fit(Dual(self.problem)), self.answer.alpha
-        if alpha is None or self.passes(fit) or not self._rounding_matters or self.optimal_fit is None:
-            return fit
-        # The search can miss an optimum when the rounding is as large as the multipliers.
-        rounds_to_it = np.all(np.abs(self.optimal_fit.alpha - alpha.values) <= alpha.radius)
-        return self.optimal_fit if rounds_to_it else fit
+        alpha = self.answer.alpha
+        # If our own optimum rounds to the answer, there is nothing to search for.
+        optimal = self.optimal_fit if self._rounding_matters else None
+        if alpha is not None and optimal and np.all(np.abs(optimal.alpha - alpha.values) <= alpha.radius):
+            return optimal
+        return self.fit(Dual(self.problem))
 
     @cached_property
     def faults(self) -> tuple[str, ...]:

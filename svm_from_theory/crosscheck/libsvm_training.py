@@ -111,7 +111,8 @@ def _with_parameters(fitted: Fitted, svm_type: str, given: dict[str, float]) -> 
             for top, at in zip(tops, reached, strict=True)
         ]
         fitted = replace(fitted, upper=np.where(fitted.y > 0, *bounds) * weights)
-        inferred.append("C = " + " and ".join(f"{bound:.6g}" for bound in dict.fromkeys(bounds)))
+        found = " and ".join(dict.fromkeys(f"{bound:.6g}" for bound in bounds))
+        inferred.append(f"C = {found}" if any(reached) else f"C is {max(tops):.6g} or more")
     if fitted.kind == "svr":
         fitted = replace(fitted, epsilon=given["epsilon"] if "epsilon" in given else implied_epsilon(fitted))
         inferred += [f"epsilon = {fitted.epsilon:.4g}"] * ("epsilon" not in given)

@@ -1,5 +1,6 @@
 """Run the detectors on a wrong answer and weigh what they find."""
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,7 @@ from svm_from_theory.crosscheck.detector import (
     IN_FORM,
     IN_THE_END,
     IN_W,
+    Clue,
     Detector,
     Mistake,
 )
@@ -106,7 +108,7 @@ def _matches(detectors: list[Detector], case: Case, if_fitted: float = 0, allowe
     matches = []
     for detector in detectors:
         own: list[_Match] = []
-        for clue in detector.clues(case):
+        for clue in _clues(detector, case):
             if clue.fitted and (not if_fitted or any(not match.fitted for match in own)):
                 continue
             try:
@@ -123,17 +125,23 @@ def _matches(detectors: list[Detector], case: Case, if_fitted: float = 0, allowe
     return matches
 
 
+def _clues(detector: Detector, case: Case) -> Iterator[Clue]:
+    """A detector that meets a size limit or an overflow has found nothing more."""
+    with contextlib.suppress(InvalidInputError):
+        yield from detector.clues(case)
+
+
 def _best(matches: list[_Match], tol: float) -> list[_Match]:
     """The causes that nothing else beats, closest first."""
     closest = min((match.miss for match in matches if match.fit is not None or match.miss), default=0.0)
     limit = max(min(_CLOSER * closest, max(tol, 2 * closest)), tol / _CLOSER, 1e-9)
     close = [match for match in matches if match.miss <= limit]
     plain = [match for match in matches if not match.fitted and match.miss <= tol]
-    if any(not match.fitted for match in close) or not close:
+    if any(not match.fitted and match.fit is not None for match in close) or not close:
         close = [match for match in close if not match.fitted]
-    elif plain:
-        close += plain
-    return sorted(close, key=lambda match: max(match.miss, tol / _CLOSER))
+    else:
+        close += [match for match in plain if not any(match is other for other in close)]
+    return sorted(close, key=lambda match: (max(match.miss, tol / _CLOSER), match.fitted))
 
 
 def _interval(fit: Fit, tol: float) -> Vector:
@@ -186,13 +194,13 @@ def _in_bias(case: Case, culprit: Fit | None) -> list[_Match]:
             # Any optimal bias, negated, is a wrong sign. The other rules give one number each.
             signed = match.mistake.name == "bias_sign"
             if match.miss <= doubt or (signed and not inherited):
-                by_name.setdefault(match.mistake.name, replace(match, miss=0.0))
+                by_name.setdefault(match.mistake.name, match)
     if not inherited and "bias_sign" not in by_name and case.bias_holds(-bias):
         view = replace(views[0], sound=np.array([[-bias, -bias]]))
         by_name |= {m.mistake.name: m for m in _bias_matches(view, 0) if m.mistake.name == "bias_sign"}
     # Among many points at C, a rounded bias may match one by chance. Unrounded, the match is evidence.
     chance = doubt > _NOISE and any(not match.fitted for match in by_name.values())
-    return [match for match in by_name.values() if not (match.fitted and chance)]
+    return [match for match in by_name.values() if not (match.fitted and chance and match.miss > 1e-9)]
 
 
 def _scatter(case: Case) -> float:

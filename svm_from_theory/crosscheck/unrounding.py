@@ -49,6 +49,10 @@ def best_in_box(
     for _ in range(_MOST_ROUNDS):
         indices = np.flatnonzero(movable)
         if len(indices) > MAX_MOVABLE:
+            radii = dual.problem._radii
+            at_most = dual.scale * radii.max() * (radii @ (high - low)) + pull
+            if fit.violation > max(2 * at_most + tol, fit.imbalance):
+                return fit
             raise TooLargeError(
                 f"Rounded multipliers can be checked when at most {MAX_MOVABLE} lie between 0 and C, but "
                 f"{len(indices):,} do. Hand in alpha at full precision."

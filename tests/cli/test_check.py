@@ -130,8 +130,8 @@ def test_what_solve_prints_passes(data, tmp_path, capsys):
 
 
 def test_a_libsvm_model_brings_its_own_kernel(data, tmp_path, capsys):
-    svmutil.svm_save_model(str(tmp_path / "model"), svmutil.svm_train(CASE["y"], CASE["X"], "-q -c 2"))
+    svmutil.svm_save_model(str(tmp_path / "model"), svmutil.svm_train(CASE["y"], CASE["X"], "-q -c 0.5"))
     assert main(["check", data, tmp_path / "model"]) == 0
-    assert "C = 2." in " ".join(capsys.readouterr().out.split())
+    assert "C = 0.5." in " ".join(capsys.readouterr().out.split())
     assert main(["check", data, tmp_path / "model", "--C", "4"]) == 1
     assert main(["check", data, tmp_path / "model", "--kernel", "rbf"]) == 2

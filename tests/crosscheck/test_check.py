@@ -140,6 +140,25 @@ def test_a_mistake_is_named_even_where_it_is_inside_the_tolerance():
     assert check(problem, alpha=[0.4999, 0.4999]).verdict == "optimal"
 
 
+def test_past_the_limit_on_free_multipliers_only_a_close_rounded_answer_is_refused(monkeypatch):
+    monkeypatch.setattr("svm_from_theory.crosscheck.unrounding.MAX_MOVABLE", 3)
+    problem = random_problem(0, kernel="gaussian", C=10)
+    alpha = solve(problem).alpha
+    assert check(problem, alpha.round(3)).verdict == "optimal"
+    assert check(problem, (alpha / 2).round(3)).verdict == "not_optimal"
+    assert check(problem, alpha * 0.99).verdict == "not_optimal"
+    with pytest.raises(InvalidInputError, match="full precision"):
+        check(problem, (alpha + 0.004 * (alpha % 10 > 0)).round(3))
+
+
+def test_a_cause_that_fits_exactly_is_listed_beside_another():
+    problem = problem_of(WORKED["zero_weight_vector"])
+    assert names(problem, {"alpha": [0.5, 1, 0.5], "bias": -1}) == ["bias_from_bounded", "bias_sign"]
+    assert "threshold_too_high" in names(
+        problem_of(WORKED["same_point_both_labels"]), {"alpha": [0, 1, 1, 0]}
+    )
+
+
 def test_tol_tightens_the_test():
     problem = random_problem(0, kernel="gaussian", C=10)
     alpha = smo(*parts(problem)[:3], tol=1e-3)
