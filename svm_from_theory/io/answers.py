@@ -1,7 +1,6 @@
 """Someone's answer from a file: JSON, a table, npy, npz, MATLAB or Octave, or a LIBSVM model."""
 
 import io
-import json
 import re
 import warnings
 from dataclasses import dataclass
@@ -21,12 +20,11 @@ from svm_from_theory.io.delimited import split_text
 from svm_from_theory.io.limits import MAX_ARRAY_ENTRIES, require_at_most
 from svm_from_theory.io.rows import require_workbook
 from svm_from_theory.io.source import (
-    _without_repeats,
     decode,
     is_zip,
     naming,
+    parse_json,
     read_content,
-    require_json_size,
     unzip,
 )
 from svm_from_theory.io.workbook import read_workbook
@@ -88,11 +86,7 @@ def _from_text(text: str) -> Named:
         text = bare
         if re.fullmatch(r"\s*\[[-+.\deE\s]*\]\s*", text):  # What print(alpha) shows.
             return table_values(split_text("\n".join(text.strip()[1:-1].split())))
-        require_json_size(text)
-        try:
-            data = json.loads(text, object_pairs_hook=_without_repeats)
-        except (ValueError, RecursionError) as error:
-            raise InvalidInputError(f"This is not valid JSON ({error}). Check that it is whole.") from None
+        data = parse_json(text)
         if isinstance(data, dict) and str(data.get("format")).startswith("svm-from-theory/"):
             raise InvalidInputError(
                 "This file was saved by svm-from-theory itself, which has already proved it. To try check, "

@@ -84,6 +84,13 @@ def test_a_limit_on_iterations_is_named(model, y):
     assert names(check_model(model, X, y)) == ["stopped_early"]
 
 
+def test_a_nu_too_small_for_the_overlap_is_never_called_optimal():
+    noise = np.random.default_rng(1).choice([-1, 1], (8, 60))
+    reports = [check_model(NuSVC(kernel="linear", nu=0.1).fit(X, y), X, y) for y in noise]
+    assert not any(reports)
+    assert any("Raise nu" in report.reason for report in reports)
+
+
 def test_a_model_is_judged_at_its_own_tolerance():
     model = SVC(tol=0.2, C=10).fit(X, TWO)
     assert check_model(model, X, TWO).verdict == "optimal"
