@@ -1,0 +1,33 @@
+"""Sphinx's settings. Maths is left as TeX in elements of class "math", which static/maths.js typesets."""
+
+from typing import Any
+
+from docutils import nodes
+
+project = html_title = "SVMs from theory"
+extensions = ["myst_nb"]
+myst_enable_extensions = ["dollarmath"]
+myst_heading_anchors = 3
+nb_execution_mode = "off"
+nb_merge_streams = True
+smartquotes = False
+add_module_names = False
+toc_object_entries_show_parents = "hide"
+
+html_theme = "furo"
+html_static_path = ["_static"]
+html_css_files = ["katex/katex.min.css", "course.css"]
+html_js_files = ["katex/katex.min.js", "maths.js"]
+html_math_renderer = "katex"
+html_copy_source = html_show_copyright = False
+
+
+def _tex(translator: Any, node: Any) -> None:
+    tag = "div" if isinstance(node, nodes.math_block) else "span"
+    opening = translator.starttag(node, tag, "", CLASS="math")
+    translator.body.append(f"{opening}{translator.encode(node.astext())}</{tag}>")
+    raise nodes.SkipNode
+
+
+def setup(app: Any) -> None:
+    app.add_html_math_renderer("katex", (_tex, None), (_tex, None))

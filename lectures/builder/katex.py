@@ -1,0 +1,46 @@
+"""KaTeX's script, style sheet and fonts, all from one copy of KaTeX's own package so that they match."""
+
+import shutil
+import subprocess
+import tarfile
+import tempfile
+from pathlib import Path
+
+from . import ROOT, BuildError
+
+RELEASE = "katex@0.16.22"
+INSTALLED = (Path("/usr/share/javascript/katex"), ROOT / "node_modules" / "katex" / "dist")
+FILES = ("katex.min.js", "katex.min.css")
+REMEDY = (
+    "Install Debian's or Ubuntu's libjs-katex, or install npm, or unpack a KaTeX release and pass "
+    "its folder as --katex. The option --notebooks needs none of these."
+)
+
+
+def _is_complete(folder: Path) -> bool:
+    return all((folder / name).is_file() for name in (*FILES, "fonts/KaTeX_Main-Regular.woff2"))
+
+
+def supply(target: Path, given: Path | None = None) -> None:
+    """Copy KaTeX into `target`: from the `given` folder, else an installed copy, else through npm."""
+    if given is not None and not _is_complete(given):
+        raise BuildError(f"{str(given)!a} lacks {', '.join(FILES)} or fonts/. {REMEDY}")
+    with tempfile.TemporaryDirectory() as scratch:
+        source = given or next(filter(_is_complete, INSTALLED), None) or _fetch(Path(scratch))
+        (target / "fonts").mkdir(parents=True)
+        for file in [*(source / name for name in FILES), *source.glob("fonts/*.woff2")]:
+            shutil.copyfile(file, target / file.relative_to(source))
+
+
+def _fetch(folder: Path) -> Path:
+    npm, cause = shutil.which("npm"), "KaTeX, which typesets the site's maths, is not installed"
+    if npm is None:
+        raise BuildError(f"{cause}. {REMEDY}")
+    try:
+        command = [npm, "pack", RELEASE, "--fetch-retries=0"]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=120)
+    except subprocess.SubprocessError:
+        raise BuildError(f"{cause}, and 'npm pack {RELEASE}' failed. {REMEDY}") from None
+    with tarfile.open(next(folder.glob("*.tgz"))) as archive:
+        archive.extractall(folder, filter="data")
+    return folder / "package" / "dist"
