@@ -24,7 +24,7 @@ from svm_from_theory.exercises.typeset.writers import one_line
 from svm_from_theory.io.atomic import write_text
 
 _SHOWN = 8
-_INSTALL = "pip install 'svm-from-theory[pdf]'"
+_INSTALL = "pip install typst"
 _KEEP_OLD = "replace an existing folder, keeping the old one as FOLDER.old-1"
 
 

@@ -354,6 +354,6 @@ def test_pdfs_are_written_by_default_and_their_absence_is_explained(tmp_path, mo
     assert [path.read_bytes()[:5] for path in tmp_path.rglob("*.pdf")] == [b"%PDF-"] * 2 * len(NAMES)
     monkeypatch.setitem(sys.modules, "typst", None)
     assert run("new", tmp_path / "hw.toml", "--students", 1, "--out", tmp_path / "plain") == 0
-    assert "svm-from-theory[pdf]" in capsys.readouterr().err
+    assert "pip install typst" in capsys.readouterr().err
     (tmp_path / "hw.toml").write_text('exercises = ["margins"]\nformats = ["pdf"]')
     assert run("new", tmp_path / "hw.toml", "--students", 1, "--out", tmp_path / "none") == 2
