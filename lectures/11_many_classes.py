@@ -88,7 +88,7 @@ $$
 
 against $MN^2$ for one against the rest. LIBSVM and scikit-learn's `SVC` use pairs.
 
-## Choosing the kernel and $C$
+## Choosing the kernel and C
 """
 
 # %%

@@ -21,12 +21,17 @@ def _is_complete(folder: Path) -> bool:
     return all((folder / name).is_file() for name in (*FILES, "fonts/KaTeX_Main-Regular.woff2"))
 
 
+def installed() -> Path | None:
+    """A copy that is already on this computer."""
+    return next(filter(_is_complete, INSTALLED), None)
+
+
 def supply(target: Path, given: Path | None = None) -> None:
     """Copy KaTeX into `target`: from the `given` folder, else an installed copy, else through npm."""
     if given is not None and not _is_complete(given):
         raise BuildError(f"{str(given)!a} lacks {', '.join(FILES)} or fonts/. {REMEDY}")
     with tempfile.TemporaryDirectory() as scratch:
-        source = given or next(filter(_is_complete, INSTALLED), None) or _fetch(Path(scratch))
+        source = given or installed() or _fetch(Path(scratch))
         (target / "fonts").mkdir(parents=True)
         for file in [*(source / name for name in FILES), *source.glob("fonts/*.woff2")]:
             shutil.copyfile(file, target / file.relative_to(source))
