@@ -143,8 +143,14 @@ def _smo(problem: Problem, tol: float | None, options: dict[str, Any]) -> Iterat
 def _fast(problem: Problem, tol: float | None, options: dict[str, Any]) -> Iterator[Solution]:
     from svm_from_theory.solvers.fast import solve_fast
 
-    answer = solve_fast(problem, _target(problem, tol), **options)
-    return _finished(answer, tol is None and len(problem) <= _POLISHED)
+    try:
+        answer = solve_fast(problem, _target(problem, tol), **options)
+    except NotConvergedError as error:
+        # Where rounding in α stalls the solver, polishing can still finish, because it solves for w itself.
+        if problem.is_linear and np.isfinite(problem.C).all() and options.get("max_iterations") is None:
+            yield polish(error.solution)
+        raise
+    yield from _finished(answer, tol is None and len(problem) <= _POLISHED)
 
 
 def _short_smo(problem: Problem, tol: float | None, options: dict[str, Any]) -> Iterator[Solution]:

@@ -1,6 +1,6 @@
 """Many two-class problems at once. Those on the same points share kernel rows, and each is verified."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import suppress
 from itertools import groupby
 from typing import Any
@@ -25,7 +25,7 @@ def solve_family(
     tol: float | None,
     options: dict[str, Any],
     *,
-    starts: Sequence[Solution] | None = None,
+    starts: Sequence[Solution | None] | None = None,
     fits: int | None = None,
 ) -> Generator[Solution | SVMError, None, None]:
     """For each problem in turn, its verified solution, or the error that says why it has none.
@@ -42,12 +42,12 @@ def solve_family(
         for _, grouped in groupby(members, lambda member: id(member[0].X)):
             group = list(grouped)
 
-            def report(share: float, done: int = done, size: int = len(group)) -> None:
-                advance((done + share * size) / len(problems))
+            def report(share: float, remark: str = "", done: int = done, size: int = len(group)) -> None:
+                advance((done + share * size) / len(problems), remark)
 
             ready: dict[Problem, Solution | SVMError] = {}
             if method == "fast" or (method == "auto" and len(group[0][0]) * len(group) > dispatch._SMALL):
-                ready = _together(group, tol, options | {"fits": fits or len(problems)}, report)
+                ready = _together(group, tol, options | {"fits": fits or len(problems), "progress": report})
             for problem, start in group:
                 yield ready.get(problem) or _alone(problem, start, method, tol, options)
             done += len(group)
@@ -55,7 +55,7 @@ def solve_family(
 
 
 def _together(
-    group: list[_Member], tol: float | None, options: dict[str, Any], report: Callable[[float], None]
+    group: list[_Member], tol: float | None, options: dict[str, Any]
 ) -> dict[Problem, Solution | SVMError]:
     """What the fast solver can settle. The rest, and hard margins, are left to `solve` and its witnesses."""
     soft = [(problem, start) for problem, start in group if np.isfinite(problem.C).all()]
@@ -70,7 +70,7 @@ def _together(
         vars(problem)["_radii"] = problems[0]._radii
     targets = [dispatch._target(problem, tol) for problem in problems]
     ready: dict[Problem, Solution | SVMError] = {}
-    for answer in approach(problems, targets, starts, **options | {"progress": report}):
+    for answer in approach(problems, targets, starts, **options):
         finished = dispatch._finished(answer, tol is None and len(answer.problem) <= dispatch._POLISHED)
         if answer.status == "converged":
             with suppress(NotConvergedError):

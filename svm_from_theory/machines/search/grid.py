@@ -71,9 +71,11 @@ def grid_search(
     shares = dict.fromkeys(tasks, 0.0)
 
     def run(task: tuple[int, int]) -> None:
-        def report(share: float) -> None:
+        def report(share: float, remark: str = "") -> None:
             shares[task] = share
-            advance(sum(shares.values()) / len(tasks))
+            advance(
+                sum(shares.values()) / len(tasks), f"{len(outcomes) * len(Cs)} of {len(tasks) * len(Cs)} fits"
+            )
 
         options = {"cache_mb": cache_mb / threads, "progress": report}
         outcomes[task] = _along_C(datasets[task[0]], fold_of == task[1], Cs, standardize, tol, options, fits)

@@ -32,7 +32,7 @@ def solve_fast(
         [problem], [tol], [warm_start], cache_mb=cache_mb, progress=progress, max_iterations=max_iterations
     )
     if solution.status != "converged":
-        message = failure_message(_violation(solution), solution.iterations, tol, problem.upper)
+        message = failure_message(_violation(solution), solution.iterations or 0, tol, problem.upper)
         raise NotConvergedError(f'{message} On a few thousand points, method="primal" may succeed.', solution)
     return solution
 

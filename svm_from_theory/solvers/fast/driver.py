@@ -161,7 +161,7 @@ def solve_together(
     def report(k: int, violation: float) -> None:
         # The violation falls about geometrically, from 2 for a classifier.
         shares[k] = max(shares[k], math.log(2 / violation) / math.log(2 / min(tols[k], 1)))
-        advance(sum(shares) / len(shares))
+        advance(sum(shares) / len(shares), f"{runs[k].effort.steps:,} steps, violation {violation:.2g}")
 
     unfinished = runs = [
         _Run(programme, tols[k], Effort(*limits, partial(report, k)))

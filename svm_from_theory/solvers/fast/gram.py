@@ -169,7 +169,7 @@ def single_points(kernel: Kernel, X: Points) -> Floats | None:
     """Points a in float32 with k = exp(−½‖a − b‖²) or k = (aᵀb)^degree, or None if float32 will not do."""
     with np.errstate(over="ignore", invalid="ignore"):
         if type(kernel) is Gaussian:
-            points = np.empty(X.shape, np.float32)
+            points: Floats = np.empty(X.shape, np.float32)
             mean, scale = np.ones(len(X)) @ X / len(X), math.sqrt(2 * kernel.gamma)
             for rows in row_blocks(len(X), 16 * X.shape[1]):
                 np.multiply(X[rows] - mean, scale, out=points[rows], casting="same_kind")

@@ -154,7 +154,7 @@ def choose_loops(points: int, fits: int = 1) -> Loops:
         if setting:
             raise InvalidInputError(
                 f"SVM_FROM_THEORY_NUMBA is 1, but numba cannot be used ({error}). "
-                "Install svm-from-theory[fast], or unset the variable."
+                'Run pip install ".[fast]" in the checkout, or unset the variable.'
             ) from None
         return NUMPY_LOOPS
     return COMPILED_LOOPS

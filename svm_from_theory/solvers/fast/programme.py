@@ -73,7 +73,7 @@ class Programme:
 
     def _per_point(self, signed: Vector) -> Vector:
         """Each point's coefficient: the sum of sᵢaᵢ over its variables."""
-        return signed if self.index is None else np.bincount(self.index, signed, len(self.X))
+        return signed if self.index is None else np.bincount(self.index, signed, len(self.X)).astype(float)
 
     def _residuals(self, signed: Vector, values: Vector) -> Vector:
         """r = −s∘(Qa + p) from s∘a and the points' kernel sums. For a classifier it is y − K(α∘y)."""

@@ -14,8 +14,8 @@ DELAY_SECONDS = 2.0
 
 
 @contextmanager
-def progress_bar(progress: Any, title: str) -> Iterator[Callable[[float], None]]:
-    """A function to call with the share of the work that is done. The bar never moves backwards.
+def progress_bar(progress: Any, title: str) -> Iterator[Callable[..., None]]:
+    """A function to call with the share of the work that is done, and optionally a remark.
 
     `progress` is True (show at once), False (never) or None (on a terminal or in a notebook, after a delay).
     It may also be such a function itself, from the bar of a larger job.
@@ -29,11 +29,12 @@ def progress_bar(progress: Any, title: str) -> Iterator[Callable[[float], None]]
     appears = time.monotonic() + (DELAY_SECONDS if progress is None else 0)
     bar, lock = None, threading.Lock()
 
-    def advance(share: float) -> None:
+    def advance(share: float, remark: str = "") -> None:
         nonlocal bar
         if is_shown and time.monotonic() >= appears:
             with lock:
                 bar = _open(title) if bar is None else bar
+                bar.set_postfix_str(remark, refresh=False)
                 bar.update(max(0.0, min(share, 1.0) - bar.n))
 
     try:
@@ -52,4 +53,4 @@ def _open(title: str) -> Any:
         warnings.simplefilter("ignore")
         from tqdm.auto import tqdm
 
-    return tqdm(total=1.0, desc=title, leave=False, miniters=0, bar_format="{l_bar}{bar}| {elapsed}")
+    return tqdm(total=1.0, desc=title, leave=False, miniters=0, bar_format="{l_bar}{bar}| {elapsed}{postfix}")

@@ -48,7 +48,7 @@ def test_hard_cases_are_right_or_refused(name):
     try:
         solution = svm.solve(problem_of(case), "fast")
     except errors.NotConvergedError:
-        assert name in ("tiny_margin", "C_1e12")  # In float64, alpha cannot hold their decision values.
+        assert name == "tiny_margin"  # In float64, alpha cannot hold its decision values.
         return
     low, high = case["bias_interval"]
     truth = np.array(case["decision_without_bias"]) + (low + high) / 2

@@ -1,5 +1,7 @@
 """The loops of `loops`, written element by element so that the compiler turns them into vector code."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -16,7 +18,7 @@ _MAGNITUDE = 0x7FFF_FFFF_FFFF_FFFF
 
 
 @compiled
-def _key(value: float, position: int) -> int:
+def _key(value: float, position: Any) -> Any:
     bits = np.float64(value).view(np.int64)
     return ((bits ^ ((bits >> 63) & _MAGNITUDE)) & ~_POSITION) | position
 
