@@ -79,6 +79,9 @@ def judge(solution: Solution, tol: float | None, doubt: str | None = None) -> Ce
         dual = float(alpha.sum() - np.sum((X.T @ (alpha * y)) ** 2) / 2)
         residuals["stationarity"] = _stationarity(solution, X, f_tol)
         residuals |= _absorbed_by_free_points(solution, free, residuals)
+        if residuals["stationarity"].status != "fails":
+            lengthened = _stationarity_in_length(solution, f_tol)
+            residuals |= {"stationarity": lengthened} if lengthened.status == "fails" else {}
 
     primal = primal_value(solution._squared_norm, y * f, problem.upper, at_C)
     verdict, reason = verdict_of(residuals, doubt)
@@ -118,6 +121,17 @@ def _stationarity(
     difference, rounding = _weight_difference(solution, origin)
     moved = float(np.abs(directions @ difference).max())
     return Residual.of(_STATIONARITY, moved, tol, float((np.abs(directions) @ rounding).max()))
+
+
+def _stationarity_in_length(solution: Solution, tol: float) -> Residual:
+    """‖w − Σαᵢyᵢxᵢ‖ as a share of √Σαᵢ, which is ‖w‖ at the hard margin.
+
+    A part of w outside the span of the data moves no f(xᵢ), but it still adds to ½‖w‖² (M5).
+    """
+    difference, rounding = _weight_difference(solution, None)
+    length = math.sqrt(max(np.abs(solution.alpha).sum(), solution._squared_norm) / solution.problem._reach)
+    excess = np.maximum(np.abs(difference) - rounding, 0) / (length or 1.0)
+    return Residual.of(_STATIONARITY, float(np.linalg.norm(excess)), tol)
 
 
 def _weight_difference(solution: Solution, origin: Vector | None) -> tuple[Vector, Vector]:

@@ -113,3 +113,16 @@ def test_no_status_or_loose_tolerance_of_a_solver_is_believed():
     assert certify(Solution(PAIR, [0, 0])).primal == math.inf
     with pytest.raises(InvalidInputError, match="takes a solution"):
         certify(PAIR)
+
+
+@pytest.mark.parametrize("C", [1e-6, 1, math.inf])
+@pytest.mark.parametrize("direction", [[0, 1, 0], [1, 0, -1]])
+def test_a_part_of_w_that_no_training_point_sees_is_still_not_optimal(C, direction):
+    # The second feature is constant and the third repeats the first, so f stays the same on the data.
+    X = np.array([[-2.0, 5, -2], [-1, 5, -1], [1, 5, 1], [3, 5, 3]])
+    best = svm.solve(Problem(X, [-1, -1, 1, 1], C=C))
+    extra = 0.01 * np.linalg.norm(best.w) * np.array(direction)
+    longer = Solution(best.problem, best.alpha, best.bias - X[0] @ extra, primal_w=best.w + extra)
+    np.testing.assert_allclose(longer.decision(X), best.decision(X), atol=1e-12)
+    assert certify(best).verdict == "optimal"
+    assert [name for name, r in certify(longer).residuals.items() if r.status == "fails"] == ["stationarity"]
