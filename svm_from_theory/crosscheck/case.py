@@ -56,6 +56,8 @@ class Case:
         fit = dual.at(alpha.values)
         if fit.violation <= self.tol / 1000 or not self._rounding_matters:
             return fit
+        if dual.bias == "free" and not self._imbalance_is_rounding:
+            return fit
         unrounded = best_in_box(dual, alpha.values - alpha.radius, alpha.values + alpha.radius, self.tol)
         return min(fit, unrounded, key=lambda fit: fit.violation)
 
@@ -92,6 +94,18 @@ class Case:
         if alpha is None or not alpha.is_rounded:
             return False
         return bool(max(radii.max() * (radii @ alpha.radius), alpha.coarseness) > self.tol / 100)
+
+    @cached_property
+    def _imbalance_is_rounding(self) -> bool:
+        """Whether chance can explain yᵀα: rounding errors do not all point the same way."""
+        alpha, y = self.answer.alpha, self.problem.y
+        assert alpha is not None
+        # Equal numbers may share one error. Those exactly on a bound each hide their own, if any.
+        on_bound = (alpha.values == 0) | (alpha.values == self.problem.upper)
+        groups = np.unique(alpha.values[~on_bound], return_inverse=True)[1]
+        errors = np.append(np.bincount(groups, (y * alpha.radius)[~on_bound]), alpha.radius[on_bound])
+        deviation = np.linalg.norm(errors) / np.sqrt(3)
+        return bool(abs(y @ alpha.values) <= 6 * deviation + self.tol / 10 * np.abs(alpha.values).mean())
 
     def moves_f(self, difference: Vector, radius: Vector | float = 0.0) -> Vector:
         """How far a change in w, less what rounding explains, moves each decision value."""

@@ -10,6 +10,7 @@ from svm_from_theory._arrays import as_count, as_number
 from svm_from_theory.crosscheck.answer import Answer, as_answer
 from svm_from_theory.crosscheck.case import DRIFT, Case, Reference
 from svm_from_theory.crosscheck.comparison import as_expansion, compare, offenders
+from svm_from_theory.crosscheck.dual import Dual
 from svm_from_theory.crosscheck.naming import Findings, name_mistakes, near_misses
 from svm_from_theory.crosscheck.report import CheckReport
 from svm_from_theory.errors import InvalidInputError, NotSeparableError
@@ -184,12 +185,28 @@ def _passed(case: Case, exactly: bool = False) -> CheckReport:
             + (", or hand in w too." if problem.is_linear and case.answer.w is None else "."),
         )
     if _is_rounded(case.answer):
-        return _report(case, "optimal", f"{subject} an optimum, rounded ({case.answer.precision}).")
+        return _report(
+            case,
+            "optimal",
+            f"{subject} an optimum, rounded ({case.answer.precision}).",
+            notes=_rounding_note(case),
+        )
     violation = _violation(case)
     if violation is None:
         return _report(case, "optimal", f"{subject} right, within the tolerance of {case.tol:.2g}.")
     reason = f"{subject} right. Every KKT condition holds to {violation:.1e}, and {case.tol:.2g} is allowed."
     return _report(case, "optimal", reason, notes=_dust_note(case))
+
+
+def _rounding_note(case: Case) -> tuple[str, ...]:
+    alpha = case.answer.alpha
+    as_given = 0.0 if alpha is None else Dual(case.problem).at(alpha.values).violation
+    if as_given <= DRIFT * case.tol:
+        return ()
+    return (
+        f"Here the rounding alone breaks the KKT conditions by {as_given:.1g}, and could hide an error of "
+        "that size. Keep more digits to predict with, and for a sharper check.",
+    )
 
 
 def _dust_note(case: Case) -> tuple[str, ...]:

@@ -63,8 +63,8 @@ def judge_fitted(fitted: Fitted) -> CheckReport:
     """The report on one machine."""
     if fitted.kind == "nu_svc" and fitted.coefficients @ fitted.y <= 0:
         reason = (
-            "the model's multipliers are negative. LIBSVM divides them by the margin rho, which falls below 0 "
-            "when the optimum is close to w = 0. Raise nu, or use a richer kernel."
+            "the model's multipliers are negative. LIBSVM divides them by the margin rho, which falls "
+            "below 0 when the optimum is close to w = 0. Raise nu, or use a richer kernel."
         )
         return CheckReport("not_optimal", reason, fitted.tol)
     # LIBSVM measures its tolerance on a kernel in float32. That may cost a little more, but not much.

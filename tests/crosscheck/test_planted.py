@@ -67,6 +67,18 @@ def test_a_mistake_is_named_from_w_alone(name, seed):
     assert name in names(problem, answer)
 
 
+def test_rounding_errors_that_would_all_point_one_way_are_not_believed():
+    problem, answer = planted("bias_penalised", 10043)
+    assert 0.02 < problem.y @ answer["alpha"] < 0.0005 * len(problem)
+    assert "bias_penalised" in names(problem, rounded(answer))
+
+
+def test_a_pass_says_when_the_rounding_could_hide_an_error():
+    problem, answer = planted("threshold_too_high", 10039)
+    assert np.array_equal(answer["alpha"].round(3), solve(problem).alpha.round(3))
+    assert "could hide an error" in check(problem, **rounded(answer)).notes[0]
+
+
 def test_an_unconventional_c_is_read_off_w():
     problem = random_problem(0, n=40, C=0.2, features=4, distance=1)
     [mistake] = check(problem, w=solve(replace(problem, C=0.0137)).w).mistakes
