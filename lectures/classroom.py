@@ -106,6 +106,8 @@ def mark(answer: Any, expected: Any) -> None:
     """Say whether a number or an array is right to three digits, without giving the answer away."""
     if answer is None:
         print("Not answered yet.")
+    elif isinstance(answer, str):
+        print("Not yet: give a number or an expression such as np.sqrt(2), without quotes.")
     elif np.shape(answer) != np.shape(expected):
         print(f"Not yet: the answer has shape {np.shape(expected)}, and yours has {np.shape(answer)}.")
     else:

@@ -15,6 +15,7 @@ from svm_from_theory import gallery
 from . import ROOT, BuildError, write
 
 HOW_TO = ("students", "lecturers", "solver-authors", "conventions", "theory-map")
+_STAND_INS = {"figures": "/gallery.md", "figures/README.md": "/gallery.md", "lectures": "/lectures/README.md"}
 _INLINE_IMAGE = re.compile(r'src="data:image/(png|gif);base64,([^"]+)"([^>]*)')
 _LINK = re.compile(r"(?<=\]\()(?!\w+:|#)[^)#\s]+")
 
@@ -89,11 +90,12 @@ def _relink(prose: str, page: Path, sources: Path) -> str:
             raise BuildError(f"{page.relative_to(ROOT)} links to {link[0]!a}, which is not in the checkout.")
         if target.parent == ROOT / "lectures" and target.name[0].isdigit():
             return link[0].removesuffix(".py") + ".ipynb"
+        if stand_in := _STAND_INS.get(target.relative_to(ROOT).as_posix()):
+            return stand_in
         if target.is_dir():
-            stand_in = {"lectures": "lectures/README.md", "figures": "gallery.md"}.get(
-                target.name, "index.md"
+            raise BuildError(
+                f"{page.relative_to(ROOT)} links to the folder {link[0]!a}. Link to a file in it."
             )
-            return f"/{stand_in}"
         if target.suffix != ".md":  # Sphinx offers it as a download, or shows it as an image.
             copy = sources / target.relative_to(ROOT)
             copy.parent.mkdir(parents=True, exist_ok=True)
