@@ -36,10 +36,14 @@ def gallery():
 def milliseconds(action):
     times = []
     for move in range(MOVES):
-        start = time.perf_counter()
+        start = np.array([time.perf_counter(), time.process_time()])
         action(move)
-        times.append(1000 * (time.perf_counter() - start))
-    return f"median {np.median(times):4.0f} ms, 90th percentile {np.quantile(times, 0.9):4.0f} ms"
+        times.append(1000 * ([time.perf_counter(), time.process_time()] - start))
+    wall, processor = np.transpose(times)
+    return (
+        f"median {np.median(wall):4.0f} ms, 90th percentile {np.quantile(wall, 0.9):4.0f} ms, "
+        f"processor time {np.median(processor):4.0f} ms"
+    )
 
 
 def drag_time(X, y, kernel, C):

@@ -124,11 +124,11 @@ def sigmoid_failures(figure: Figure) -> None:
 def gaussian_taylor(figure: Figure) -> None:
     """The Gaussian kernel with one point fixed, and valid polynomial kernels that cut its series short. They
     approach it as the degree grows, and the largest error falls faster than any geometric sequence."""
-    left, right = figure.subplots(1, 2, width_ratios=(1.7, 1))
-    x, z, look = np.linspace(-2, 5, 200), [[2.0]], Look.current()
+    left, right = figure.subplots(1, 2, width_ratios=(2.2, 1))
+    x, z, look = np.linspace(-1, 5, 200), [[2.0]], Look.current()
     exact = k.Gaussian(gamma=0.5)(x[:, None], z)[:, 0]
     cut = np.array([k.gaussian_from_rules(gamma=0.5, degree=n)(x[:, None], z)[:, 0] for n in range(17)])
-    left.set(xlabel="$x$", ylabel="$k(x,\\ 2)$", xlim=(-2, 5), ylim=(-0.05, 1.08))
+    left.set(xlabel="$x$", ylabel="$k(x,\\ 2)$", xlim=(-1, 5), ylim=(-0.05, 1.08))
     curve(left, x, exact, "Gaussian", "gaussian", near=2.8, weight=1.3, color=look.ink)
     for index, degree in enumerate((0, 2, 4)):
         top = x[cut[degree].argmax()]

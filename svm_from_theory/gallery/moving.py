@@ -1,7 +1,9 @@
 """The animations."""
 
+import numpy as np
+
 from svm_from_theory import datasets, plotting
-from svm_from_theory.gallery.data import ellipse, overlapping, separable
+from svm_from_theory.gallery.data import ellipse, overlapping
 from svm_from_theory.gallery.registry import entry
 from svm_from_theory.kernels import Gaussian
 from svm_from_theory.plotting import Animation
@@ -21,8 +23,10 @@ def smo_steps() -> Animation:
 def perceptron_steps() -> Animation:
     """The perceptron meets a point that it gets wrong, and its line moves from the dashed position to the
     solid one, until no mistake is left."""
-    X, y = separable()
-    return plotting.animate_perceptron((X - (1, 0)) / 4, y, frames=20)
+    X = np.random.default_rng(49).uniform((-4, -2.2), (4, 2.2), (30, 2))
+    f = X @ (0.5, 1) - 0.6
+    clear = np.abs(f) > 0.3
+    return plotting.animate_perceptron(X[clear], np.sign(f[clear]), frames=20)
 
 
 @entry("A sweep along the path in C", moves=True)

@@ -23,6 +23,7 @@ from svm_from_theory.errors import InvalidInputError, SVMError, TooLargeError
 from svm_from_theory.io.atomic import PathLike, write_text
 from svm_from_theory.playground.controls import LEFT, WIDTH, Controls
 from svm_from_theory.playground.model import MOST_POINTS, Model
+from svm_from_theory.playground.painter import Painter
 from svm_from_theory.plotting import canvas
 from svm_from_theory.plotting.film import wipe
 from svm_from_theory.plotting.geometry import draw_witness
@@ -80,9 +81,8 @@ class Playground:
         classes, titles = number_classes(y, len(y), class_names)[1], canvas.coordinate_names(feature_names, 2)
         self._style, self._folder = style, Path(folder)
         self._dragged: int | None = None
-        self._background: Any = None
-        self._moving: list[Any] = []
-        with plotting.style(style), mpl.rc_context({"font.size": 12, "lines.markersize": 10}):
+        with plotting.style(style):
+            mpl.rcParams.update({"font.size": 12, "lines.markersize": 10})
             self._settings: Any = {
                 name: value for name, value in mpl.rcParams.copy().items() if name != "backend"
             }
@@ -91,6 +91,7 @@ class Playground:
             canvas.frame(self.ax, _roomy(canvas.limits_around(X, pad=0.2), 6.38 / 5.64), titles)
             self._controls = Controls(self.figure, self._model, classes)
             self._write_panel()
+        self._painter = Painter(self.figure)
         self._connect()
         self._change(lambda: None)
 
@@ -158,7 +159,6 @@ class Playground:
         connect("button_press_event", lambda event: self._press(event))
         connect("motion_notify_event", lambda event: self._move(event))
         connect("button_release_event", lambda _: setattr(self, "_dragged", None))
-        connect("draw_event", lambda event: self._after_full_draw(event))
         self._actions: dict[str, Callable[[], None]] = {
             "SMO step": self._step,
             "Finish": lambda: self._change(lambda: None),
@@ -175,13 +175,17 @@ class Playground:
             *(slider.on_changed for slider in (controls.C, controls.gamma, controls.degree)),
             *(choice.on_clicked for choice in (controls.kernel, controls.hard)),
         ):
-            connect_widget(lambda _: self._change(lambda: controls.read(model)))
+            connect_widget(lambda _: self._read_controls())
         if (manager := self.figure.canvas.manager) is not None:
             manager.set_window_title("SVM playground")
 
     def _run(self, action: str | None) -> None:
         if action is not None and self._dragged is None:
             self._actions[action]()
+
+    def _read_controls(self) -> None:
+        self._painter.forget()  # The controls change too.
+        self._change(lambda: self._controls.read(self._model))
 
     def _press(self, event: Any) -> None:
         # The toolbar's zoom and pan hold the lock while they use the mouse.
@@ -259,31 +263,7 @@ class Playground:
         self._right.set_text("\n".join(value for _, value in rows))
         self._message.set_text(message or _HELP)
         drawn = sorted([*ax.lines, *ax.collections, *ax.patches, *ax.texts], key=lambda artist: artist.zorder)
-        self._moving = [*drawn, self._headline, self._left, self._right, self._message]
-        self._paint()
-
-    def _paint(self) -> None:
-        """Repaint only what moves, over a stored image of the rest. A full draw takes far longer."""
-        surface: Any = self.figure.canvas
-        for artist in self._moving:
-            artist.set_animated(surface.supports_blit)
-        if self._background is None:
-            surface.draw_idle()
-            return
-        surface.restore_region(self._background)
-        for artist in self._moving:
-            self.figure.draw_artist(artist)
-        surface.blit(self.figure.bbox)
-
-    def _after_full_draw(self, event: Any) -> None:
-        if event.canvas.is_saving():
-            self._background = None
-            for text in self._moving[-4:]:  # The axes include their own moving parts when they are saved.
-                text.draw(event.renderer)
-        elif event.canvas.supports_blit:
-            self._background = event.canvas.copy_from_bbox(self.figure.bbox)
-            for artist in self._moving:
-                artist.draw(event.renderer)
+        self._painter.show([self._headline, self._left, self._message], [*drawn, self._right])
 
 
 def _roomy(limits: Any, ratio: float) -> Any:

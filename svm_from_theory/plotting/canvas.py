@@ -117,12 +117,17 @@ def frame(ax: Any, limits: Limits, names: Sequence[str] | None = None) -> bool:
             # Ticks at the very ends would run into those of the next axis.
             ticks = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high)
             axis.set_ticks([tick for tick in ticks if 0.04 < (tick - low) / (high - low) < 0.96])
-        ax.set_box_aspect(spans if equal else None, zoom=0.88)
+        # No layout engine makes room for slanted words.
+        wordy = not all(text.startswith("$") for text in names)
+        ax.set_box_aspect(spans if equal else None, zoom=0.72 if wordy else 0.88)
         for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
             axis.set_pane_color(look.paper, 0.0)
             axis.labelpad = 0.45 * look.font
-            axis.set_rotate_label(False)
-            axis.label.set_rotation(90 * (axis is ax.zaxis and not axis.label.get_text().startswith("$")))
+            if wordy:
+                axis.label.set_fontsize("small")
+            else:  # Symbols stay upright, and words follow their axis.
+                axis.set_rotate_label(False)
+                axis.label.set_rotation(0)
         ax.patch.set_alpha(0)
         ax.tick_params(pad=0)
     elif equal:
@@ -207,7 +212,19 @@ def key(ax: Any, entries: Sequence[tuple[Any, str]], **options: Any) -> None:
     if "loc" in options:
         place = {}
     elif not beside:
-        place = {"loc": "best", "frameon": True, "framealpha": 0.85, "fontsize": "x-small"}
+        place = {
+            "loc": "best",
+            "frameon": True,
+            "framealpha": 0.7,
+            "fontsize": "xx-small",
+            "labelspacing": 0.4,
+        }
     handles, texts = zip(*entries, strict=True)
+    # Markers that are small to suit a crowd must still be told apart here.
+    sizes = [
+        np.sqrt(handle.get_sizes()[0]) for handle in handles if len(getattr(handle, "get_sizes", list)())
+    ]
+    wanted = Look.current().marker * (0.85 if beside or not place else 0.5)
+    place["markerscale"] = min(wanted / min(sizes, default=wanted), 2.2 * wanted / max(sizes, default=wanted))
     options = {"handletextpad": 0.5, "handlelength": 1.7, "labelspacing": 0.75, **place, **options}
     ax.legend(handles, texts, **options).set_zorder(9)

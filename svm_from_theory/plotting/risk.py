@@ -43,7 +43,7 @@ def plot_structural_risk(result: Any, ax: Axes | None = None) -> Axes:
     for field, text, manner in [
         ("empirical_risk", "empirical risk", look.curve(0)),
         ("confidence", "confidence term", look.curve(1)),
-        ("bound", "their sum bounds the risk", {"color": look.ink, "weight": 1.3}),
+        ("bound", "their sum", {"color": look.ink, "weight": 1.3}),
         ("expected_risk", "true risk", look.curve(2)),
     ]:
         values = np.array([_value(getattr(item, field)) for item in result.classes])

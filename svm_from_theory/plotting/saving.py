@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from svm_from_theory._arrays import as_number
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.io.atomic import PathLike, replacing, require_writable
+from svm_from_theory.plotting.labels import Label
 
 FORMATS = ("svg", "pdf", "png")
 # By default these would hold the time, or the version of matplotlib.
@@ -71,6 +72,9 @@ def _settled(figure: Figure) -> Iterator[None]:
     engine = figure.get_layout_engine()
     freeze_layout(figure)
     try:
+        # Each format measures text in its own way. Placing labels once gives all formats the same picture.
+        if figure.findobj(Label):
+            figure.draw_without_rendering()
         yield
     finally:
         if engine is not None:

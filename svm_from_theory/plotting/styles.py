@@ -1,6 +1,7 @@
 """Style sheets, and the colours and sizes that every plot reads from the one in force."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ import numpy as np
 from matplotlib.colors import Colormap, LinearSegmentedColormap, to_hex, to_rgb
 
 from svm_from_theory.errors import InvalidInputError
+from svm_from_theory.io.source import naming, read_text
 
 Style: TypeAlias = str | os.PathLike[str]
 
@@ -22,6 +24,7 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", "*", ">")
 DASHES: tuple[Any, ...] = ("-", (0, (4, 2)), (0, (1, 1.4)), (0, (5, 1.5, 1, 1.5)), (0, (8, 2)))
 # The contrast ratio that WCAG asks of text.
 _TEXT_CONTRAST = 4.5
+_COMMENT = re.compile(r"""("[^"]*"|'[^']*')|#.*""")
 
 
 def style_sheet(name: Style) -> Path:
@@ -51,21 +54,43 @@ def style(name: Style = "slides") -> Iterator[None]:
     ...     mpl.rcParams["font.size"]
     11.5
     """
-    with matplotlib.style.context(["default", _read(style_sheet("slides")), _read(style_sheet(name))]):
-        yield
+    sheets: Any = ["default", _read(style_sheet("slides")), _read(style_sheet(name))]
+    interactive = mpl.is_interactive()
+    try:
+        with matplotlib.style.context(sheets):
+            try:
+                yield
+            finally:
+                interactive = mpl.is_interactive()
+    finally:
+        # A notebook's first figure switches this on. Undoing that would hide all its later figures.
+        mpl.interactive(interactive)
 
 
 def _read(path: Path) -> dict[Any, Any]:
-    try:
-        settings = dict(mpl.rc_params_from_file(path, fail_on_error=True, use_default_template=False))
-    except (OSError, KeyError, ValueError) as error:
-        raise InvalidInputError(
-            f"{str(path)!a} is not a valid style sheet: {str(error)[:200]!a}. "
-            "Write one 'name: value' a line, as in a matplotlibrc file."
-        ) from None
-    if not settings:
-        raise InvalidInputError(f"{str(path)!a} sets nothing. Write lines such as 'font.size: 18' in it.")
-    return settings
+    """A sheet's settings. Matplotlib's own reader would skip a mistyped line, and so hide the mistake."""
+    settings: Any = mpl.RcParams()
+    lines = read_text(path).splitlines()
+    with naming(path):
+        for number, line in enumerate(lines, 1):
+            content = _COMMENT.sub(lambda found: found[1] or "", line).strip()
+            name, colon, value = (part.strip() for part in content.partition(":"))
+            try:
+                if colon and value:
+                    settings[name] = value.strip('"')
+                elif content:
+                    raise ValueError("it has no value")
+            except (KeyError, ValueError) as error:
+                cause = "there is no such setting" if isinstance(error, KeyError) else ascii(str(error))[1:-1]
+                raise InvalidInputError(
+                    f"Line {number}, {line.strip()[:60]!a}: {cause[:150]}. Write 'name: value' as in a "
+                    "matplotlibrc file, where # starts a comment unless it is in quotes."
+                ) from None
+        if not settings:
+            raise InvalidInputError(
+                "The style sheet sets nothing. Write lines such as 'font.size: 18' in it."
+            )
+    return dict(settings)
 
 
 def mix(first: Any, second: Any, share: float) -> str:

@@ -102,6 +102,7 @@ def projection(ax: Axes, solution: Solution, options: Options) -> tuple[Matrix, 
     limits = canvas.limits_around(positions, options.limits)
     names = [r"distance to the boundary, $f(x)\,/\,\Vert w\Vert$", "main direction across $w$"]
     equal = canvas.frame(ax, limits, names)
+    ax.set_aspect("auto")  # w lies along an axis, so stretching widens the margin and keeps the right angle.
     canvas.remark(ax, f"projection of {X.shape[1]} features")
     return positions, _linear(ax, solution, positions, np.array([length, 0]), 0.0, limits, options, equal)
 

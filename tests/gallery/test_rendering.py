@@ -9,7 +9,7 @@ import matplotlib as mpl
 import pytest
 from PIL import Image
 
-from svm_from_theory import gallery
+from svm_from_theory import gallery, plotting
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.gallery.index import index_page
 from tests.support import ROOT
@@ -27,6 +27,15 @@ def test_another_process_with_other_settings_writes_the_same_bytes(tmp_path):
     for kind in ("svg", "pdf", "png"):
         [here] = gallery.save("feature_space", tmp_path / "here", format=kind)
         assert here.read_bytes() == (tmp_path / "there" / here.name).read_bytes()
+
+
+def test_labels_stand_in_the_same_places_in_every_format(tmp_path):
+    places = []
+    for kind in ("svg", "png"):
+        figure = gallery.figure("maximum_margin")
+        plotting.save_figure(figure, tmp_path / f"a.{kind}")
+        places.append([(text.xy, text.xyann) for text in figure.axes[0].texts])
+    assert places[0] == places[1]
 
 
 def test_drawing_changes_no_global_setting():

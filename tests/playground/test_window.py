@@ -106,6 +106,17 @@ def test_the_quick_repaint_gives_the_same_pixels_as_a_full_draw():
     assert not np.array_equal(quick, before)
 
 
+def test_the_controls_are_repainted_when_one_changes_another():
+    user = User()
+    surface = user.figure.canvas
+    surface.draw_idle = surface.draw
+    user.choose(user.controls.hard, 0)
+    shown = np.array(surface.buffer_rgba())
+    surface.draw()
+    assert user.controls.C.valtext.get_text() == "∞"
+    assert np.array_equal(shown, surface.buffer_rgba())
+
+
 def test_the_controls_set_the_kernel_and_c():
     user = User()
     user.choose(user.controls.kernel, 2)

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
+from svm_from_theory import datasets
 from svm_from_theory.errors import InvalidInputError
-from svm_from_theory.plotting import plot_classes, plot_images, plot_points
+from svm_from_theory.plotting import plot_classes, plot_images, plot_points, style
 from tests.plotting.support import artists, as_set, centres, layout_faults, new_axes, vertices
 
 SEEDS = np.array([(-1, 0), (1, 0.02), (0, 2)])
@@ -32,6 +33,14 @@ def test_points_on_a_line_get_a_row_for_each_class():
     ax = plot_points([3, 1, 2], ["a", "b", "c"], new_axes())
     rows = {tick.get_text(): tick.get_position()[1] for tick in ax.get_yticklabels()}
     assert centres(ax, "points") == {(3, rows["a"]), (1, rows["b"]), (2, rows["c"])}
+
+
+def test_long_feature_names_fit_their_axes_in_space():
+    iris = datasets.load("iris").select(features=[0, 1, 2])
+    with style("slides"):
+        ax = plot_points(iris.X, iris.labels, new_axes(projection="3d"), feature_names=iris.feature_names)
+    assert not [fault for fault in layout_faults(ax.figure) if "cut off" in fault]
+    assert all(axis.label.get_rotation() != 0 for axis in (ax.xaxis, ax.yaxis, ax.zaxis))
 
 
 def test_a_flat_cloud_in_many_dimensions_is_projected_without_distortion():

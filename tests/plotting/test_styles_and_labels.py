@@ -55,6 +55,36 @@ def test_a_broken_sheet_is_refused(content, tmp_path):
         pass
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_sheet_from_notepad_with_quoted_hashes_is_read(encoding, tmp_path):
+    text = "font.size: 20  # 'big\r\naxes.prop_cycle: cycler('color', ['#112233'])\r\n"
+    text += 'text.color: "#445566"'
+    (tmp_path / "mine").write_bytes(text.encode(encoding))
+    with plotting.style(tmp_path / "mine"):
+        look = Look.current()
+    assert (look.font, look.colours, look.ink) == (20, ("#112233",), "#445566")
+
+
+def test_a_notebook_that_turns_interactive_inside_a_style_stays_so():
+    with mpl.rc_context({"interactive": False}):
+        with plotting.style():
+            mpl.interactive(True)
+        assert mpl.is_interactive()
+
+
+def test_a_mistyped_line_is_named_and_not_skipped(tmp_path):
+    (tmp_path / "mine").write_text("font.size: 20\nlines.linewidth = 3\n")
+    with pytest.raises(InvalidInputError, match="Line 2"), plotting.style(tmp_path / "mine"):
+        pass
+
+
+@pytest.mark.parametrize("name", plotting.STYLES)
+def test_our_sheets_mean_the_same_to_matplotlib(name):
+    theirs = mpl.rc_params_from_file(plotting.style_sheet(name), use_default_template=False)
+    with plotting.style(name):
+        assert {key: mpl.rcParams[key] for key in theirs} == dict(theirs)
+
+
 def test_the_layout_check_sees_each_kind_of_fault():
     ax = new_axes(xlim=(0, 1), ylim=(0, 1))
     ax.text(0.5, 0.5, "one")
