@@ -9,11 +9,17 @@ from svm_from_theory._arrays import EPS, ROUNDING, Matrix, Points, Vector, as_si
 from svm_from_theory._limits import require_cubic
 from svm_from_theory._report import Report, Rows, show
 from svm_from_theory.errors import NotConvergedError
-from svm_from_theory.kernels import Gaussian, Kernel, Linear, Polynomial
+from svm_from_theory.kernels import Kernel, Linear, Polynomial
 from svm_from_theory.kernels.psd import double_centred, gram_factor
+from svm_from_theory.kernels.strict import is_strictly_positive
 from svm_from_theory.kkt.concavity import require_concave
 from svm_from_theory.problem import as_kernel, as_training_points
 from svm_from_theory.solution import KernelExpansion
+
+# An eigenvalue is clear of rounding when it is this many times the precision of the kernel's values.
+_CLEAR = 1e9
+# The points' variance in feature space must be this share of their squared length for a witness to count.
+_VISIBLE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,9 +149,21 @@ def contradiction(X: Points, y: Vector, kernel: Kernel) -> HullPoint | None:
     return HullPoint(read_only(weights), y, X[pair[0]] if type(kernel) is Linear else None, 0.0)
 
 
-def _whitened(X: Points, kernel: Kernel) -> tuple[Matrix, Matrix, Matrix]:
+def _factor(X: Points, kernel: Kernel, denoised: bool) -> Matrix:
+    """Centred feature vectors, if `denoised` without the directions that rounding K could have made."""
+    K = kernel._shifted_gram(X)
+    factor = gram_factor(double_centred(K))
+    real = np.sum(factor**2, axis=0) > denoised * _noise(K, kernel._resolution)
+    return factor[:, real] if real.any() else np.zeros((len(K), 1))
+
+
+def _noise(K: Matrix, resolution: float) -> float:
+    return 2 * len(K) * resolution * float(np.abs(K).max())
+
+
+def _whitened(X: Points, kernel: Kernel, denoised: bool = False) -> tuple[Matrix, Matrix, Matrix]:
     """Orthonormal features with the same separability, and maps from a direction there to w and to c."""
-    features = X if type(kernel) is Linear else gram_factor(double_centred(kernel._shifted_gram(X)))
+    features = X if type(kernel) is Linear else _factor(X, kernel, denoised)
     features = features - features.mean(axis=0)
     features -= features.mean(axis=0)
     # A factor's columns are orthogonal already, and unscaled they stay apart in the decomposition.
@@ -182,6 +200,7 @@ def _linear_program(features: Matrix, y: Vector) -> tuple[Vector, Vector]:
 def _canonical(f: KernelExpansion, y: Vector) -> KernelExpansion | None:
     """f shifted and scaled to a functional margin of 1, if it separates by more than rounding."""
     values, rounding = f._without_bias(f.points), f._rounding(f.points)
+    rounding = rounding * max(1.0, f.kernel._resolution / ROUNDING)  # A float32 matrix has its own.
     if (values - rounding)[y > 0].min() <= (values + rounding)[y < 0].max():
         return None
     top, bottom = values[y > 0].min(), values[y < 0].max()
@@ -194,21 +213,25 @@ def _hull_point(X: Points, y: Vector, kernel: Kernel, weights: Vector) -> HullPo
     """The witness from the program's multipliers, refined and then checked."""
     from scipy.optimize import nnls
 
-    if type(kernel) is Gaussian:  # It separates any distinct points, however flat it looks in float64.
+    if is_strictly_positive(kernel):  # It separates any distinct points, however flat it looks in float64.
         return None
     checked_X, checked_kernel = X, kernel
-    if type(kernel) is Polynomial and kernel.coef0 > 0:
-        # Shifting and scaling leave the space of polynomials the same, and bring back its small monomials.
-        spread = np.ptp(X, axis=0)
-        checked_X = (X - X.mean(axis=0)) / np.where(spread > 0, spread, 1)
-        checked_kernel = Polynomial(kernel.degree, 4 / X.shape[1], 1)
-        weights = _linear_program(_whitened(checked_X, checked_kernel)[0], y)[1]
+    if type(kernel) is Polynomial and kernel.coef0 >= 0:
+        # Scaling leaves the space of polynomials the same, and brings back its small monomials.
+        # So does shifting, if the space has every lower degree or the degree is 1.
+        shifted = X - X.mean(axis=0) if kernel.coef0 > 0 or kernel.degree == 1 else X
+        spread = np.abs(shifted).max(axis=0)
+        checked_X = shifted / np.where(spread > 0, spread, 1)
+        checked_kernel = Polynomial(kernel.degree, 1 / X.shape[1], float(kernel.coef0 > 0))
+    basis = _whitened(checked_X, checked_kernel, denoised=True)[0]
+    if type(kernel) is not Linear:
+        weights = _linear_program(basis, y)[1]
 
     used = np.flatnonzero(weights > 0)
     signs = y[used]
     if len(set(signs)) < 2:
         return None
-    basis = _whitened(checked_X, checked_kernel)[0][used]
+    basis = basis[used]
     system = np.vstack([(basis * signs[:, None]).T, signs > 0, signs < 0])
     mix = nnls(system, np.r_[np.zeros(basis.shape[1]), 1, 1], maxiter=50 * len(used))[0]
     mix[mix < 1e-14] = 0
@@ -227,7 +250,28 @@ def _hull_point(X: Points, y: Vector, kernel: Kernel, weights: Vector) -> HullPo
         K = checked_kernel._shifted_gram(checked_X[used])
         if c @ K @ c > 8 * kernel._resolution * (mix @ np.abs(K) @ mix):
             return None
+        K = K[np.ix_(mix > 0, mix > 0)]
+        coincide = len(K) == 2 and not np.ptp(K)
+        if not coincide and (
+            _fades_into_rounding(K, kernel._resolution) or _is_far_off(checked_X, checked_kernel)
+        ):
+            return None
         distance = float(np.sqrt(max(0, c @ kernel._shifted_gram(X[used]) @ c)))
     full = np.zeros(len(y))
     full[used] = mix
     return HullPoint(read_only(full), y, point, distance)
+
+
+def _fades_into_rounding(K: Matrix, resolution: float) -> bool:
+    """Whether the eigenvalues sink gradually to rounding, where a true dependence drops to 0 at once.
+
+    Then the next ones are as likely to be small as to be 0, and cᵀKc ≈ 0 shows nothing.
+    """
+    values, clear = np.linalg.eigvalsh(double_centred(K)), min(_CLEAR * resolution, 1e-4) * np.abs(K).max()
+    return bool(np.any((values > _noise(K, resolution)) & (values < clear)))
+
+
+def _is_far_off(X: Points, kernel: Kernel) -> bool:
+    """Whether the points are a speck far from the origin, where a curved feature map looks flat."""
+    K = kernel._shifted_gram(X)
+    return bool(np.diag(double_centred(K)).max() < _VISIBLE * np.abs(K).max())

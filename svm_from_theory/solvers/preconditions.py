@@ -7,7 +7,7 @@ import numpy as np
 
 from svm_from_theory._arrays import Vector, read_only
 from svm_from_theory.errors import NotConvergedError, NotSeparableError
-from svm_from_theory.kernels import Gaussian
+from svm_from_theory.kernels.strict import is_strictly_positive
 from svm_from_theory.kkt.concavity import require_concave
 from svm_from_theory.margins.separability import contradiction, separability
 from svm_from_theory.problem import Problem
@@ -35,7 +35,7 @@ def require_separable(problem: Problem, suspicion: Vector | None = None) -> None
     witness = contradiction(problem.X[hard], problem.y[hard], problem.kernel)
     cheap = len(hard) * (problem.X.shape[1] if problem.is_linear else len(hard)) <= _CHEAP_PROGRAM
     # The search runs once: before the solver if it is cheap, otherwise after a failure.
-    if witness is None and type(problem.kernel) is not Gaussian and cheap == (suspicion is None):
+    if witness is None and not is_strictly_positive(problem.kernel) and cheap == (suspicion is None):
         if suspicion is not None:
             hard = np.sort(hard[np.argsort(-suspicion[hard], kind="stable")[:_SUSPECTS]])
         with suppress(NotConvergedError):  # Undecided: the solver's own answer is verified anyway.

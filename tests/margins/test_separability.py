@@ -5,7 +5,16 @@ from hypothesis import strategies as st
 
 import svm_from_theory as svm
 from svm_from_theory.errors import NotConvergedError, NotSeparableError
-from svm_from_theory.kernels import Gaussian, Linear, Polynomial
+from svm_from_theory.kernels import (
+    Exp,
+    Function,
+    Gaussian,
+    Linear,
+    Mapped,
+    Normalised,
+    Polynomial,
+    Precomputed,
+)
 from svm_from_theory.margins import separability
 from svm_from_theory.solvers.exact import solve_exact
 
@@ -54,3 +63,48 @@ def test_a_gaussian_kernel_of_low_numerical_rank_still_gives_a_separator(seed):
     X = np.random.default_rng(seed).normal(size=(50, 1))
     y = np.where(X[:, 0] > np.median(X), 1, -1)
     assert np.min(y * separability(X, y, Gaussian(gamma=0.5)).separator.decision(X)) > 0.99
+
+
+FLAT, FLATTER = Gaussian(gamma=0.1), Gaussian(gamma=1e-9)
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        2 * FLATTER + Linear(),
+        Normalised(FLATTER * FLATTER) ** 2 + 1,
+        Exp(1e-9 * Linear()),
+        Mapped(FLAT, abs),
+        Function(lambda x, z: np.exp(-0.1 * (x - z) ** 2)),
+        (Linear() + 1) ** 13,
+    ],
+)
+def test_a_kernel_of_full_rank_gets_no_witness_however_it_is_written(kernel):
+    with pytest.raises(NotConvergedError, match="undecidable"):
+        separability(np.linspace(0, 1, 14), (-1) ** np.arange(14), kernel)
+
+
+def test_a_sum_of_gaussians_on_single_features_cannot_separate_xor():
+    kernel = Mapped(FLAT, lambda x: x[0]) + Mapped(FLAT, lambda x: x[1])
+    witness = separability([[0, 0], [1, 1], [0, 1], [1, 0]], [1, 1, -1, -1], kernel).witness
+    np.testing.assert_allclose(witness.weights, 0.5)
+
+
+def test_a_small_feature_still_counts_in_a_homogeneous_polynomial():
+    with pytest.raises(NotConvergedError, match="undecidable"):
+        separability([[0, 0], [1e9, 0], [5e8, 1]], [1, 1, -1], Polynomial(1))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_the_rounding_in_a_gram_matrix_neither_separates_nor_hides_the_witness(dtype):
+    iris = svm.datasets.load("iris")
+    X, y = iris.X[50:], np.repeat([1, -1], 50)
+    K = (X @ X.T).astype(dtype)
+    witness = separability(range(100), y, Precomputed(K)).witness
+    np.testing.assert_allclose((witness.weights * y) @ X, 0, atol=1e-9 if dtype is np.float64 else 1e-3)
+
+
+@pytest.mark.parametrize("offset", [32, 300, 2000, 1e6])
+def test_a_cubic_far_from_the_origin_gets_no_witness_however_it_is_written(offset):
+    with pytest.raises(NotConvergedError, match="undecidable"):
+        separability(np.arange(4.0) + offset, [1, -1, 1, -1], (Linear() + 1) ** 3)
