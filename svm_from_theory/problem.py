@@ -96,6 +96,15 @@ class Problem(Report):
         return [*rows, ("features", self.X.shape[1])] if self.X.ndim == 2 else rows
 
 
+def as_problem(problem: Any) -> Problem:
+    """The argument of any function that takes a classification problem."""
+    if not isinstance(problem, Problem):
+        raise InvalidInputError(
+            f"A Problem is needed, but got {type(problem).__name__}. Use Problem(X, y, C=1)."
+        )
+    return problem
+
+
 def feature_radii(kernel: Kernel, X: Points) -> Vector:
     """Each point's distance in feature space from a typical point: the scale of its pull on f."""
     if type(kernel) is Linear:

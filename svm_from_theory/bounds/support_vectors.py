@@ -11,7 +11,7 @@ from svm_from_theory.bounds.formulas import Bound
 from svm_from_theory.errors import InvalidInputError, TooLargeError
 from svm_from_theory.kkt import certify
 from svm_from_theory.lagrangian.svm import as_solution
-from svm_from_theory.problem import Problem
+from svm_from_theory.problem import Problem, as_problem
 from svm_from_theory.solution import Solution
 from svm_from_theory.solvers import solve
 
@@ -74,10 +74,7 @@ def leave_one_out(problem: Problem, **options: Any) -> LeaveOneOut:
     >>> leave_one_out(Problem([[-9], [-1], [1], [2]], [-1, -1, 1, 1])).misclassified.tolist()
     [1]
     """
-    if not isinstance(problem, Problem):
-        raise InvalidInputError(
-            f"A Problem is needed, but got {type(problem).__name__}. Use Problem(X, y, C=1)."
-        )
+    problem = as_problem(problem)
 
     def trained(problem: Problem) -> Solution:
         return as_solution(solve(problem, **options))

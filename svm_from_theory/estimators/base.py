@@ -74,6 +74,8 @@ class KernelEstimator(BaseEstimator):
         return callable(self.kernel)
 
     def _read(self, X: Any, y: Any = _NO_TARGET, sample_weight: Any = None) -> Training:
+        if isinstance(self.kernel, type):
+            raise InvalidInputError(f"kernel is a class. Pass an object: {self.kernel.__name__}(...).")
         has_target = not (isinstance(y, str) and y == _NO_TARGET)
         if self._takes_any_points(X):
             y = column_or_1d(y, warn=True) if has_target else None
@@ -98,9 +100,18 @@ class KernelEstimator(BaseEstimator):
             self._pairwise = partial(pairwise_kernels, metric=metric, **vars(self._named_kernel()))
         if self._pairwise is not None:
             require_dense(n, n, "The Gram matrix", "Use fewer points, or fewer features and a named kernel.")
-        kernel = Precomputed(_dense(self._pairwise(X, X))) if self._pairwise else self._named_kernel(X)
+        kernel = Precomputed(self._gram(X, n)) if self._pairwise else self._named_kernel(X)
         by_row_number = self._pairwise is not None or self._is_precomputed
         return Training(X, y, weights, kernel, kernel.prepare(np.arange(n) if by_row_number else X))
+
+    def _gram(self, X: Any, n: int) -> Any:
+        K = _dense(self._pairwise(X, X))
+        if np.shape(K) != (n, n):
+            raise InvalidInputError(
+                f"The kernel function must take two matrices and return a value for each pair of rows, but "
+                f"it gave shape {np.shape(K)} for {n} points. For a function of two points use Function(f)."
+            )
+        return K
 
     def _gamma_for(self, X: Any, weights: Vector) -> float:
         """The value of "scale" is 1/(features × variance), where a point of weight 2 counts as two points."""

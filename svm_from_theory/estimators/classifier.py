@@ -46,6 +46,11 @@ class PairwiseClassifier(ClassifierMixin, KernelEstimator):
         check_classification_targets(data.y)
         labels, codes = np.unique(data.y, return_inverse=True)
         class_weight = compute_class_weight(self.class_weight, classes=labels, y=data.y)
+        if not np.all(np.isfinite(class_weight) & (class_weight >= 0)):
+            raise InvalidInputError(
+                f"class_weight multiplies each class's C, so it must be finite and at least 0, but it is "
+                f"{class_weight.tolist()}. A weight of zero leaves its class out."
+            )
         weights = data.weights * class_weight[codes]
         present = np.unique(codes[weights != 0])
         if len(present) < 2:

@@ -1,5 +1,6 @@
 """What all kernels built from other kernels share: the limits on nesting, their points, their rounding."""
 
+import inspect
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar
@@ -83,10 +84,19 @@ def operand(kernel: Kernel) -> str:
     return repr(kernel) if kernel._is_atom else f"({kernel!r})"
 
 
-def require_callable(function: Any, owner: str, example: str) -> None:
-    """Refuse anything that is not a function."""
+def require_callable(function: Any, owner: str, example: str, arguments: int = 1) -> None:
+    """Refuse anything that is not a function of this many arguments."""
     if not callable(function) or isinstance(function, Kernel):
         raise InvalidInputError(f"{owner} needs a function such as {example}, not {ascii(function)[:40]}.")
+    try:
+        inspect.signature(function).bind(*[None] * arguments)
+    except ValueError:  # Some built-in functions do not say what they take.
+        pass
+    except TypeError as error:
+        raise InvalidInputError(
+            f"{owner} calls its function with {'one argument' if arguments == 1 else 'two arguments'}, which "
+            f"this one does not take ({ascii(str(error))[1:-1]}). Write it as in {example}."
+        ) from None
 
 
 def name_of(function: Callable[..., Any], default: str) -> str:

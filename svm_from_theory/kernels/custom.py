@@ -51,7 +51,7 @@ class Function(Kernel):
     vectorised: bool = False
 
     def __post_init__(self) -> None:
-        require_callable(self.function, "Function", "lambda x, z: x @ z")
+        require_callable(self.function, "Function", "lambda x, z: x @ z", arguments=2)
 
     def prepare(self, X: Any, name: str = "X") -> Points:
         return as_any_points(X, name)

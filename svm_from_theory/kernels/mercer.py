@@ -169,6 +169,9 @@ class NecessaryConditions(Report):
         """Whether all three hold. That is not enough to make a kernel valid."""
         return not (self.symmetry or self.diagonal or self.cauchy_schwarz)
 
+    def __bool__(self) -> bool:
+        return self.hold
+
     def _headline(self) -> str:
         if self.hold:
             return "The necessary conditions hold on this sample, which is no proof of a valid kernel"

@@ -72,6 +72,9 @@ class Certificate(Report):
     bias_interval: tuple[float, float]
     tol: float
 
+    def __bool__(self) -> bool:
+        return self.verdict == "optimal"
+
     def __repr__(self) -> str:
         return f"<Certificate: {self.verdict}, gap {self.gap:.1e}, violation {self.violation:.1e}>"
 

@@ -55,6 +55,9 @@ class KKTReport(Report):
         """Whether x is a global minimum, because it is a KKT point of a program that is proved convex."""
         return self.verdict == "kkt_point" and self.convex
 
+    def __bool__(self) -> bool:
+        return self.verdict == "kkt_point"
+
     def __repr__(self) -> str:
         return f"<KKTReport: {self.verdict}>"
 

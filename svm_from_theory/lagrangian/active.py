@@ -80,6 +80,9 @@ class Feasibility(Report):
         """Whether no constraint is violated."""
         return not self.violated
 
+    def __bool__(self) -> bool:
+        return self.feasible
+
     def _headline(self) -> str:
         if self.feasible:
             return f"Feasible, with {len(self.active)} of {len(self.names)} constraints active"
@@ -120,6 +123,9 @@ class LICQ(Report):
     rank: int
     witness: Vector | None
     affine: bool
+
+    def __bool__(self) -> bool:
+        return bool(self.holds)
 
     def _headline(self) -> str:
         if self.holds is None:

@@ -55,6 +55,9 @@ class Convexity(Report):
     function: str | None = None
     witness: Chord | None = None
 
+    def __bool__(self) -> bool:
+        raise TypeError('A convexity check has three outcomes. Compare its verdict, as in == "refuted".')
+
     def _headline(self) -> str:
         return {
             "proved": "Convex: proved, so every local minimum is global",

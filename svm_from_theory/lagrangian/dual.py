@@ -17,6 +17,8 @@ from svm_from_theory.lagrangian.search import Search
 # The Lagrangian counts as level in a direction if its slope is this share of the terms that cancel there.
 _LEVEL = 1e-9
 _MOST_CUTS = 200
+# A search that gets below minus this has been stopped by overflow, not by a minimum.
+_OVERFLOWING = 1e200
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +59,28 @@ def dual_function(program: Program, multipliers: Any, *, box: Any = None, seed: 
     search = Search(program, box, seed)
     weights = np.r_[1, -_dual_feasible(multipliers, search.layout)]
     x, value = search.lowest(weights)
+    if box is None and value < -_OVERFLOWING:
+        return DualValue(-math.inf, None, read_only(x / np.linalg.norm(x)), False)
     if box is None and np.abs(x).max() >= search.far / 2:
         # Far out, L either keeps falling or levels off towards an infimum that no point attains.
         nearer, nearest = (float(weights @ search.values(x / k)) for k in (10, 100))
         if nearer - value > max(
             0.9 * (nearest - nearer), _LEVEL * np.abs(weights) @ np.abs(search.values(x))
         ):
+            _require_no_turn(program, weights, x, value)
             return DualValue(-math.inf, None, read_only(x / np.linalg.norm(x)), False)
     return DualValue(value, read_only(x), None, False)
+
+
+def _require_no_turn(program: Program, weights: Vector, x: Vector, value: float) -> None:
+    """L must go on falling past the edge of the search, or its minimum may merely lie farther out."""
+    for factor in (10, 1e2, 1e3, 1e4):
+        values = program._values(factor * x)
+        if values is not None and weights @ values > value:
+            raise NotConvergedError(
+                f"L is still falling at |x| = {np.abs(x).max():.3g}, where the search ends, but it rises "
+                "again farther out. Give a box, or the program's scale."
+            )
 
 
 def _dual_feasible(multipliers: Any, layout: Layout) -> Vector:
@@ -233,6 +249,9 @@ class SaddlePoint(Report):
         """Whether neither side can improve."""
         return self.higher_multipliers is None and self.lower_point is None
 
+    def __bool__(self) -> bool:
+        return self.holds
+
     def _headline(self) -> str:
         if not self.holds:
             return "Not a saddle point of the Lagrangian"
@@ -267,6 +286,14 @@ def saddle_point(
     least = dual_function(program, multipliers, box=box, seed=seed)
     lower = least.x if least.value < value - allowed else None
     if least.direction is not None:
-        ray = (side * 2.0**k * least.direction for k in range(200) for side in (1, -1))
-        lower = next(z for z in ray if program.lagrangian(z, multipliers) < value - allowed)
+        lower = _below(program, multipliers, least.direction, value - allowed)
     return SaddlePoint(value, None if np.array_equal(higher, multipliers) else higher, lower, least.exact)
+
+
+def _below(program: Program, multipliers: Vector, direction: Vector, level: float) -> Vector:
+    """A point along the direction where L is below the level."""
+    for z in (side * 2.0**k * direction for k in range(200) for side in (1, -1)):
+        values = program._values(z)
+        if values is not None and values[0] - multipliers @ values[1:] < level:
+            return z
+    raise NotConvergedError("L seems to fall without end, but no lower point was found. Give a box.")

@@ -30,6 +30,9 @@ class Slater(Report):
         """True with a point, and None without."""
         return None if self.point is None else True
 
+    def __bool__(self) -> bool:
+        return bool(self.holds)
+
     def _headline(self) -> str:
         if self.point is None:
             return "No strictly feasible point found (a search, not a proof that there is none)"
@@ -38,7 +41,8 @@ class Slater(Report):
     def _rows(self) -> Rows:
         if self.point is None:
             return ()
-        condition = "the program is convex, so" if self.convex else "if the program is convex (not proved),"
+        unproved = "if f is convex, the inequalities concave and the equalities affine (not proved),"
+        condition = "the program is convex, so" if self.convex else unproved
         meaning = f"{condition} there is no duality gap and a minimum has multipliers"
         return [("x", self.point), ("c(x)", self.values), ("meaning", meaning)]
 

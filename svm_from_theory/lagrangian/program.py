@@ -10,7 +10,7 @@ from svm_from_theory._arrays import Mask, Vector, as_count, as_floats, as_vector
 from svm_from_theory._limits import require_cubic
 from svm_from_theory._report import Report, Rows
 from svm_from_theory.errors import InvalidInputError
-from svm_from_theory.lagrangian.functions import Differentiable, as_function
+from svm_from_theory.lagrangian.functions import Affine, Differentiable, Quadratic, as_function
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,8 @@ class Program(Report):
         inequalities = _named(inequalities, 1 + len(equalities))
         if shared := sorted(equalities.keys() & inequalities.keys()):
             raise InvalidInputError(f"Two constraints are both named {shared[0]!a}. Rename one.")
+        for name, function in [("f", f), *equalities.items(), *inequalities.items()]:
+            _require_variables(name, function, variables)
         if scale is not None:
             scale = as_floats(scale, "scale")
             scale = as_vector(scale if scale.ndim else np.full(variables, scale), "scale", variables)
@@ -139,12 +141,27 @@ def _named(constraints: Any, first: int) -> Mapping[str, Differentiable]:
     return {str(name): as_function(c) for name, c in constraints.items()}
 
 
+def _require_variables(name: str, function: Any, variables: int) -> None:
+    if isinstance(function, Affine | Quadratic):
+        columns = (function.A if isinstance(function, Affine) else function.P).shape[1]
+        if columns != variables:
+            raise InvalidInputError(
+                f"The matrix of {name!a} has {columns} columns, but variables={variables}. "
+                "Give it one column per variable."
+            )
+
+
 def _evaluated(what: str, function: Differentiable, x: Vector) -> Vector:
     try:
         values = function._values(x)
     except IndexError as error:
         raise InvalidInputError(
             f"{what} reads past the end of x ({error}). Indices start at 0; check them and `variables`."
+        ) from error
+    except TypeError as error:
+        raise InvalidInputError(
+            f"{what} fails with {error!a}. It gets one argument, the vector of all the variables, "
+            "as in lambda x: x[0] + x[1]."
         ) from error
     except InvalidInputError:
         raise

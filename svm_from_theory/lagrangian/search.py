@@ -77,7 +77,7 @@ class Search:
         self.far = FAR * max(np.abs(region).max(), np.abs(points).max())
         try:
             sampled = [(x, values) for x in points if (values := program._values(x)) is not None]
-        except IndexError:
+        except (IndexError, TypeError):
             sampled = []
         # Where nothing could be evaluated, the checked evaluation says why.
         first = sampled[0][0] if sampled else points[0]
@@ -144,8 +144,9 @@ class Search:
             if self.is_feasible(x):
                 if self.box is None and np.abs(x).max() >= self.far:
                     raise NotConvergedError(
-                        f"The objective was still falling at |x| = {np.abs(x).max():.3g}, so the program "
-                        "seems to be unbounded. Check the constraints' signs, or give a box."
+                        f"The search ran off to |x| = {np.abs(x).max():.3g}, so the program seems to be "
+                        "unbounded. Check the constraints' signs. If x is meant to be that large, give a box "
+                        "or the program's scale."
                     )
                 return Minimum(read_only(x), self.program.objective(x))
         raise NotConvergedError(

@@ -22,7 +22,7 @@ from svm_from_theory.errors import InvalidInputError, NotConvergedError, NotPSDE
 from svm_from_theory.kernels.psd import gram_factor, negative_direction
 from svm_from_theory.lagrangian.functions import Affine, Quadratic
 from svm_from_theory.lagrangian.program import Program
-from svm_from_theory.problem import Problem, as_penalty
+from svm_from_theory.problem import Problem, as_penalty, as_problem
 from svm_from_theory.solution import Solution
 
 # A hard-margin constraint yf ≥ 1 counts as met to this much, as it does in `certify`.
@@ -189,9 +189,9 @@ def as_solution(solution: Any) -> Solution:
 
 
 def _as_problem(problem: Any) -> Problem:
-    if not isinstance(problem, Problem):
-        raise InvalidInputError(f"A Problem is needed, but got {type(problem).__name__}. Use Problem(X, y).")
-    require_cubic(len(problem), "The SVM as a general program", "Use certify, which has no such limit.")
+    require_cubic(
+        len(as_problem(problem)), "The SVM as a general program", "Use certify, which has no such limit."
+    )
     return problem
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from svm_from_theory._arrays import Indices, Mask, Matrix, Points, Vector, as_number, read_only
+from svm_from_theory._arrays import Indices, Mask, Matrix, Points, Vector, as_floats, as_number, read_only
 from svm_from_theory._report import Report, Rows, show
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.kernels import Kernel, Linear
@@ -277,8 +277,8 @@ class QuadraticSolution(MachineSolution):
 
 def as_finite_penalty(C: Any, length: int) -> float | Vector:
     """C as one positive, finite value or one per point."""
-    values = np.asarray(C)
-    if values.dtype.kind in "iuf" and not np.all(np.isfinite(values) & (values > 0)):
+    values = as_floats(C, "C")
+    if not np.all(np.isfinite(values) & (values > 0)):
         raise InvalidInputError(
             f"C must be finite and greater than 0 for this machine, but it is {show(values)}. "
             "It is the price of slack. Only Problem has a hard margin."

@@ -15,7 +15,7 @@ Each function returns a `Formulation` to read, change and solve. Nothing is scal
 import cvxpy as cp
 import numpy as np
 
-from svm_from_theory.problem import Problem
+from svm_from_theory.problem import Problem, as_problem
 from svm_from_theory.solvers.formulation import Formulation, features, label_gram, penalties
 
 __all__ = ["Formulation", "hard_dual", "hard_primal", "soft_dual", "soft_primal"]
@@ -26,7 +26,7 @@ def hard_primal(problem: Problem) -> Formulation:
 
     φᵢ is xᵢ for the linear kernel, and otherwise row i of a factor Φ with ΦΦᵀ = K. C is not used.
     """
-    Phi, y = features(problem), problem.y
+    Phi, y = features(as_problem(problem)), problem.y
     w, b = cp.Variable(Phi.shape[1], name="w"), cp.Variable(name="b")
     objective = cp.Minimize(cp.sum_squares(w) / 2)
     constraints = {
@@ -37,7 +37,7 @@ def hard_primal(problem: Problem) -> Formulation:
 
 def hard_dual(problem: Problem) -> Formulation:
     """S2: maximise Σαᵢ − ½αᵀQα subject to yᵀα = 0 and α ≥ 0. The equality's multiplier is b."""
-    Q, y = label_gram(problem), problem.y
+    Q, y = label_gram(as_problem(problem)), problem.y
     alpha = cp.Variable(len(y), name="alpha")
     objective = cp.Maximize(cp.sum(alpha) - cp.quad_form(alpha, Q) / 2)
     constraints = {
@@ -52,7 +52,7 @@ def soft_primal(problem: Problem) -> Formulation:
 
     The margin constraints' multipliers are α, and those of ξ ≥ 0 are C − α.
     """
-    Phi, y, (C, soft) = features(problem), problem.y, penalties(problem)
+    Phi, y, (C, soft) = features(as_problem(problem)), problem.y, penalties(problem)
     w, b, xi = cp.Variable(Phi.shape[1], name="w"), cp.Variable(name="b"), cp.Variable(len(y), name="xi")
     objective = cp.Minimize(cp.sum_squares(w) / 2 + C @ xi[soft])
     constraints = {
@@ -66,7 +66,7 @@ def soft_primal(problem: Problem) -> Formulation:
 
 def soft_dual(problem: Problem) -> Formulation:
     """S3: the hard-margin dual with α ≤ C added. That constraint's multipliers are the slacks ξ."""
-    Q, y, (C, soft) = label_gram(problem), problem.y, penalties(problem)
+    Q, y, (C, soft) = label_gram(as_problem(problem)), problem.y, penalties(problem)
     alpha = cp.Variable(len(y), name="alpha")
     objective = cp.Maximize(cp.sum(alpha) - cp.quad_form(alpha, Q) / 2)
     constraints = {

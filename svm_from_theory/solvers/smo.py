@@ -16,7 +16,7 @@ import numpy as np
 from svm_from_theory._arrays import EPS, Mask, Matrix, Vector, as_count, as_number
 from svm_from_theory.errors import InvalidInputError, NotConvergedError
 from svm_from_theory.kkt.classifier import primal_value
-from svm_from_theory.problem import Problem
+from svm_from_theory.problem import Problem, as_problem
 from svm_from_theory.solution import Solution
 from svm_from_theory.solution.multipliers import bias_interval
 from svm_from_theory.solvers.preconditions import require_solvable
@@ -186,7 +186,7 @@ def steps(
     >>> step.curvature, step.alpha.tolist(), step.dual, step.gap
     (4.0, [0.5, 0.5], 0.5, 0.0)
     """
-    require_solvable(problem)
+    require_solvable(as_problem(problem))
     K, shift = _working_gram(problem)
     state, y = _State(problem, K, as_number(tol, "tol", above=0)), problem.y
     for move in _moves(problem, state, rule, seed, max_steps):
@@ -202,10 +202,10 @@ def steps(
 
 
 def _moves(problem: Problem, state: _State, rule: str, seed: int, max_steps: int | None) -> Iterator[Any]:
-    if rule not in _RULES:
+    if not isinstance(rule, str) or rule not in _RULES:
         raise InvalidInputError(f"Unknown selection rule {rule!r}. Choose one of {', '.join(RULES)}.")
     limit = 50_000 + 500 * len(problem) if max_steps is None else as_count(max_steps, "max_steps")
-    pairs, tried = _RULES[rule](state, np.random.default_rng(seed)), 0
+    pairs, tried = _RULES[rule](state, np.random.default_rng(as_count(seed, "seed", least=0))), 0
     while state.violation() > state.tol:
         if tried == limit:
             raise NotConvergedError(

@@ -140,3 +140,16 @@ def test_an_unproved_fit_warns():
 def test_infinite_c_is_a_true_hard_margin():
     with pytest.raises(NotSeparableError):
         SVC(kernel="linear", C=math.inf).fit([[0], [1], [2]], [0, 1, 0])
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"class_weight": {1: -1}}, "class_weight"),
+        ({"kernel": Linear}, "kernel is a class"),
+        ({"kernel": lambda x, z: np.vdot(x, z)}, "two matrices"),
+    ],
+)
+def test_a_misused_parameter_is_refused_by_name(parameters, message):
+    with pytest.raises(InvalidInputError, match=message):
+        SVC(**parameters).fit([[0], [1]], [0, 1])

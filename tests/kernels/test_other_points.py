@@ -143,3 +143,13 @@ def test_a_function_combines_with_a_kernel_on_any_kind_of_point():
 def test_points_of_the_wrong_kind_are_refused_with_the_cause(use, cause):
     with pytest.raises(InvalidInputError, match=cause):
         use()
+
+
+@pytest.mark.parametrize(("kind", "function"), [(k.Function, lambda x: x), (k.RankOne, lambda x, z: x)])
+def test_a_function_with_the_wrong_number_of_arguments_is_refused_at_once(kind, function):
+    with pytest.raises(InvalidInputError, match="calls its function with"):
+        kind(function)
+
+
+def test_necessary_conditions_that_fail_are_false_in_an_if():
+    assert [bool(k.necessary_conditions(k.Linear() - c, [[1], [3]])) for c in (0, 2)] == [True, False]

@@ -126,3 +126,7 @@ def test_a_part_of_w_that_no_training_point_sees_is_still_not_optimal(C, directi
     np.testing.assert_allclose(longer.decision(X), best.decision(X), atol=1e-12)
     assert certify(best).verdict == "optimal"
     assert [name for name, r in certify(longer).residuals.items() if r.status == "fails"] == ["stationarity"]
+
+
+def test_a_certificate_is_true_only_if_the_answer_is_optimal():
+    assert [bool(certify(Solution(PAIR, [a, a]))) for a in (0.5, 0.25)] == [True, False]

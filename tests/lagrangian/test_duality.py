@@ -146,3 +146,19 @@ def test_convexity_is_refuted_by_a_chord_below_the_function(f):
 
 def test_a_curved_equality_makes_a_program_non_convex():
     assert convexity(CIRCLE, box=(-2, 2)).function == "-(c1)"
+
+
+def test_a_minimum_beyond_the_search_is_not_called_minus_infinity():
+    def far(x):
+        return (x[0] - 1e7) ** 2
+
+    with pytest.raises(NotConvergedError, match="rises again"):
+        dual_function(Program(far, variables=1), [])
+    assert dual_function(Program(far, variables=1, scale=1e7), []).x == pytest.approx([1e7])
+
+
+@pytest.mark.parametrize("f", [lambda x: -np.exp(x[0]), lambda x: -np.log(x[0])])
+def test_a_lagrangian_that_overflows_or_has_a_domain_still_falls_without_end(f):
+    program = Program(f, variables=1)
+    assert dual_function(program, []).value == -math.inf
+    assert f(saddle_point(program, [1], []).lower_point) < f([1])

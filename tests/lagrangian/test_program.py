@@ -5,7 +5,19 @@ import numpy as np
 import pytest
 
 from svm_from_theory.errors import InvalidInputError, TooLargeError
-from svm_from_theory.lagrangian import Affine, Program, Quadratic, Smooth, feasibility, licq, minimise
+from svm_from_theory.kkt import check_kkt
+from svm_from_theory.lagrangian import (
+    Affine,
+    Program,
+    Quadratic,
+    Smooth,
+    convexity,
+    feasibility,
+    licq,
+    minimise,
+    saddle_point,
+    slater,
+)
 from svm_from_theory.lagrangian.derivatives import slopes
 from tests.lagrangian.textbook import CUSP, DISC, PARABOLA, TOUCHING
 
@@ -114,7 +126,7 @@ def test_a_constraints_name_stays_text_in_html():
         (lambda: feasibility(sum, [1]), "A Program is needed"),
         (lambda: Quadratic([[1, 2]]), "square"),
         (lambda: minimise(DISC, box=[(1, 0)]), "low < high"),
-        (lambda: minimise(Program(Affine([1, 2, 3]), variables=2)), "3 are needed"),
+        (lambda: minimise(Program(Affine([1, 2, 3]), variables=2)), "3 columns"),
     ],
 )
 def test_bad_programs_are_refused_with_the_cause(call, message):
@@ -125,3 +137,25 @@ def test_bad_programs_are_refused_with_the_cause(call, message):
 def test_a_search_over_many_variables_is_refused():
     with pytest.raises(TooLargeError, match="100 variables"):
         minimise(Program(sum, variables=101))
+
+
+def test_a_check_that_says_no_is_false_in_an_if():
+    program = Program(Quadratic([[2]]), variables=1, inequalities=[Affine([1], -1), Affine([2], -2)])
+    for check in (check_kkt, feasibility):
+        assert [bool(check(program, [x])) for x in (1, 0)] == [True, False]
+    assert [bool(licq(program, [x])) for x in (2, 1)] == [True, False]
+    assert [bool(saddle_point(program, [1], [m, 0])) for m in (2, 1)] == [True, False]
+    assert [bool(slater(p)) for p in (program, TOUCHING)] == [True, False]
+    with pytest.raises(TypeError, match="three outcomes"):
+        bool(convexity(program))
+
+
+@pytest.mark.parametrize("use", [minimise, lambda program: check_kkt(program, [0, 0])])
+def test_a_function_of_separate_variables_is_told_to_take_a_vector(use):
+    with pytest.raises(InvalidInputError, match="one argument, the vector"):
+        use(Program(lambda x, y: x + y, variables=2))
+
+
+def test_a_matrix_needs_one_column_per_variable():
+    with pytest.raises(InvalidInputError, match="'f' has 3 columns, but variables=2"):
+        Program(Quadratic(np.eye(3)), variables=2)

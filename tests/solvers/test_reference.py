@@ -62,3 +62,9 @@ def test_a_singular_gram_matrix_is_accepted():
     problem = random_problem(1, 120)
     assert np.linalg.matrix_rank(problem.gram) == 2
     assert reference.soft_dual(problem).solve().objective == pytest.approx(svm.solve(problem).objective)
+
+
+@pytest.mark.parametrize("name", ["hard_primal", "hard_dual", "soft_primal", "soft_dual"])
+def test_a_formulation_asks_for_a_problem(name):
+    with pytest.raises(InvalidInputError, match="A Problem is needed"):
+        getattr(reference, name)(np.eye(2))

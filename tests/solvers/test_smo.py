@@ -70,3 +70,9 @@ def test_steps_refuse_bad_input():
         next(steps(problem_of(HARD["not_separable"])))
     with pytest.raises(InvalidInputError, match="second_order"):
         next(steps(random_problem(0), rule="best"))
+
+
+@pytest.mark.parametrize("wrong", [{"problem": [[0], [1]]}, {"seed": -1}, {"rule": ["platt"]}])
+def test_a_wrong_argument_of_steps_is_named(wrong):
+    with pytest.raises(InvalidInputError, match=f"(?i){next(iter(wrong))}"):
+        next(steps(**{"problem": svm.Problem([0, 1], [-1, 1])} | wrong))
