@@ -147,8 +147,10 @@ def test_past_the_limit_on_free_multipliers_only_a_close_rounded_answer_is_refus
     assert check(problem, alpha.round(3)).verdict == "optimal"
     assert check(problem, (alpha / 2).round(3)).verdict == "not_optimal"
     assert check(problem, alpha * 0.99).verdict == "not_optimal"
+    pair, nudged = np.flatnonzero(alpha % 10)[:2], alpha.copy()
+    nudged[pair] += 0.01 * problem.y[pair] * [1, -1]
     with pytest.raises(InvalidInputError, match="full precision"):
-        check(problem, (alpha + 0.004 * (alpha % 10 > 0)).round(3))
+        check(problem, nudged.round(3))
 
 
 def test_a_cause_that_fits_exactly_is_listed_beside_another():
