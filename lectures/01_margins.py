@@ -301,7 +301,8 @@ assert margins.geometric_margin(margins.fisher(X, y), X, y) < segment.margin
 r"""
 The maximum-margin classifier is the **support vector machine** (SVM). The name comes from the points that
 hold the segment in place, here 0, 1 and 3. The other three could be deleted. Lecture 8 finds the same line
-by optimisation, in a way that works in any dimension. Until then we let `solve` find it for us.
+by optimisation, in a way that works in any dimension. Until then we let the package's `solve` find it for
+us.
 
 ## Common mistakes
 
@@ -316,7 +317,7 @@ by optimisation, in a way that works in any dimension. Until then we let `solve`
 ## Exercises
 
 Fill in an answer, as text such as `"sqrt(5)/2"` or `"(1, 2)"`, and run the cell to have it marked. Another
-`seed` gives other numbers.
+`seed` gives other numbers. These exercises count their points from 1, as a blackboard does.
 """
 
 # %%

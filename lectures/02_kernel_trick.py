@@ -119,8 +119,8 @@ changes no $f(x_i)$. By Pythagoras, $\|w\|^2 = \|w_\parallel\|^2 + \|w_\perp\|^2
 Every functional margin stays, and $\|w\|$ can only fall, so the geometric margin of a separator can only
 grow. The best plane has no $w_\perp$ at all.
 
-To see it, lay the six points on the floor of a room, at height 0, and tilt the best plane of lecture 1.
-The tilt does nothing on the floor, but costs margin: $\sqrt{2/3}$ in place of $\sqrt2$.
+To see it, lay the six points on the floor of a room, at height 0, and tilt the best plane of lecture 1. The
+tilt does nothing on the floor, but costs margin: $\sqrt{2/3}$ in place of $\sqrt2$.
 """
 
 # %%

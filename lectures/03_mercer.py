@@ -27,7 +27,7 @@ y = np.array([1, 1, 1, -1, -1, -1])
 
 # %%
 ax = plotting.plot_gram(kernels.Gaussian(gamma=0.1), X, y)
-picture(ax, "A Gaussian Gram matrix of the six points. The two classes show as two blocks.")
+picture(ax, "A Gaussian Gram matrix of the six points. Near points have large entries.")
 
 # %% [markdown]
 r"""
@@ -167,7 +167,7 @@ k(x, z) = \sum_{j=1}^\infty \lambda_j\,\psi_j(x)\,\psi_j(z),
 $$
 
 with uniform convergence. We take this on trust. It is $K = V\Lambda V^\top$ again, and the features are
-$\sqrt{\lambda_j}\,\psi_j(x)$.
+$\sqrt{\lambda_j}\,\psi_j(x)$. (Many books, and the figure, write $\varphi_j$ for $\psi_j$.)
 """
 
 # %%
@@ -320,7 +320,8 @@ r"""
 - **"Squaring each entry makes it non-negative, so $k^2$ is a kernel."** The claim is true, by Schur's
   theorem. The argument is the previous mistake.
 - **"It passed on my data, so it is a kernel."** It is not refuted. Only an argument proves it.
-- **Testing `eigenvalues >= 0` in floating point.** Valid kernels fail that test whenever $K$ is singular.
+- **Testing `eigenvalues >= 0` in floating point.** A valid kernel will usually fail that test if $K$ is
+  singular.
 
 ## Exercises
 """

@@ -132,8 +132,8 @@ $$
 \sum_i a_ix_i = 0 \quad\text{and}\quad \sum_i a_i = 0.
 $$
 
-Label each point by the sign of its $a_i$. By the second equation, the positive $a_i$ and the negative ones
-have the same total size $s > 0$. By the first,
+Label each point by the sign of its $a_i$, and as you like if that is zero. By the second equation, the
+positive $a_i$ and the negative ones have the same total size $s > 0$. By the first,
 
 $$
 \sum_{a_i > 0}\frac{a_i}{s}\,x_i = \sum_{a_i < 0}\frac{|a_i|}{s}\,x_i.
@@ -154,9 +154,9 @@ assert bounds.vc_dimension(2) == 3
 # %% [markdown]
 r"""
 With a kernel, count in feature space. Polynomials of degree at most 2 in the plane have 6 coefficients, the
-constant included, and VC dimension 6. The Gaussian's Gram matrix on distinct points is invertible. So we
-can solve $Kc = y$ for any labels, and $f(x) = \sum_i c_ik(x_i, x)$ produces them. It shatters every finite
-set, and its VC dimension is infinite.
+constant included, and VC dimension 6. The Gaussian's Gram matrix on distinct points is always invertible, a
+fact that we quote. So we can solve $Kc = y$ for any labels, and $f(x) = \sum_i c_ik(x_i, x)$ produces them.
+It shatters every finite set, and its VC dimension is infinite.
 """
 
 # %%

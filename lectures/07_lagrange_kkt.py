@@ -39,9 +39,10 @@ $$
 All the functions are smooth. A point is **feasible** if it meets every constraint. A constraint is
 **active** there if $c_i(x) = 0$. An inactive constraint has room to spare, so small moves cannot break it.
 
-Our example comes from the six points. The best line had $w = (\tfrac12, \tfrac12)$. Any canonical separator
-has $f \ge 1$ at the points $(1, 5)$ and $(4, 2)$, and $f \le -1$ at $(1, 1)$. Subtract to remove the bias:
-$w^\top(0, 4) \ge 2$ and $w^\top(3, 1) \ge 2$. We want the shortest such $w$. Calling it $x$,
+Our example comes from the six points. The best line had $w = (\tfrac12, \tfrac12)$. A canonical separator
+has $w^\top(1, 5) + b \ge 1$ and $w^\top(4, 2) + b \ge 1$, while $w^\top(1, 1) + b \le -1$. Subtract to
+remove the bias: $w^\top(0, 4) \ge 2$ and $w^\top(3, 1) \ge 2$. We want the shortest such $w$. Calling it
+$x$,
 
 $$
 \text{minimise } \tfrac12(x_1^2 + x_2^2)
@@ -178,8 +179,8 @@ the SVM.
 
 A KKT point may be a maximum or a saddle, as a stationary point may. A function is **convex** if its graph
 lies below its chords. For a smooth function that is the same as lying above its tangent planes, and as
-having a PSD Hessian everywhere. A *problem* is convex if $f$ is convex, the equalities are affine, and each
-inequality $c_i$ is concave.
+having a positive semidefinite Hessian everywhere. A *problem* is convex if $f$ is convex, the equalities
+are affine, and each inequality $c_i$ is concave.
 
 **Theorem.** In a convex problem, every KKT point $x^*$ is a global minimum.
 

@@ -225,9 +225,9 @@ assert np.allclose(values, [2, 20, 200])
 r"""
 ## Proving the answer
 
-`solve` does what we have just done, cleans the zeros, and verifies the result. `certify` shows the
-evidence: each KKT residual, and the duality gap. For small problems with rational data there is also an
-answer in fractions, with no tolerance at all.
+`solve` finds the same multipliers, cleans the zeros, and verifies the result. `certify` shows the evidence:
+each KKT residual, and the duality gap. For small problems with rational data there is also an answer in
+fractions, with no tolerance at all.
 """
 
 # %%
@@ -292,9 +292,6 @@ r"""
 
 # %%
 practise(exercises.make("hard_margin", seed=1), w="", b="", alpha="", margin="")
-
-# %%
-practise(exercises.make("find_mistake", seed=1), line="", values="")
 
 # %% [markdown]
 r"""

@@ -268,13 +268,14 @@ from_gallery("path_in_c")
 # %% [markdown]
 r"""
 Nothing forces one price on all points. With a $C_i$ for each, the bound becomes $\alpha_i \le C_i$. That is
-how to make errors on a rare class dearer. If we trust the stray 20 times as much as the rest, the line
-moves to get it right.
+how to make errors on a rare class dearer. Make slack 10 times as dear for point 1 alone, and the boundary
+moves until that point is out of the margin.
 """
 
 # %%
-trusting = svm.solve(svm.Problem(X, y, C=[C] * 6 + [20 * C]))
-assert trusting.predict(X)[6] == y[6]
+weighted = svm.solve(svm.Problem(X, y, C=[C, 10 * C, C, C, C, C, C]))
+print("w", weighted.w, " slacks", weighted.slacks)
+assert weighted.kinds[1] == "on_margin"
 
 # %% [markdown]
 r"""
@@ -327,6 +328,9 @@ practise(exercises.make("sort_points", seed=1), zero="", at_C="", misclassified=
 
 # %%
 practise(exercises.make("weights_from_alpha", seed=1), w="", b="", objective="")
+
+# %%
+practise(exercises.make("find_mistake", seed=1), line="", values="")
 
 # %%
 practise(exercises.make("soft_margin", seed=1), w="", b="", slacks="", alpha="", objective="")

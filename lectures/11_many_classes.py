@@ -109,8 +109,8 @@ the end.**
 
 ## Handwritten digits
 
-The data come with scikit-learn: 1,797 images of 8 by 8 pixels. We scale the grey levels to $[0, 1]$, train
-on the first 600 images, and lock the rest away.
+The data are Alpaydin and Kaynak's, and come with scikit-learn: 1,797 images of 8 by 8 pixels. We scale the
+grey levels to $[0, 1]$, train on the first 600 images, and lock the rest away.
 """
 
 # %%
@@ -151,16 +151,16 @@ predicted = machine.predict(test[0])
 wrong = predicted != test[1]
 error = wrong.mean()
 print(f"test error {error:.1%}, with a standard error of {np.sqrt(error * (1 - error) / len(wrong)):.1%}")
-assert 2 * search.best_error < error < 0.06
+assert 2 * search.best_error < error < 0.05
 
 captions = [f"{truth} as {guess}" for truth, guess in zip(test[1][wrong], predicted[wrong], strict=True)]
 picture(plotting.plot_images(test[0][wrong][:16], captions=captions[:16], columns=8), "Some of the mistakes.")
 
 # %% [markdown]
 r"""
-The test error is under 6%, but it is more than twice the cross-validation error. Luck in a small grid
+The test error is under 5%, but it is more than twice the cross-validation error. Luck in a small grid
 cannot explain that much. Test whether the *order* of the file is to blame: shuffle the images before
-splitting, and the test error drops by more than a third.
+splitting, and the test error drops by more than half.
 """
 
 # %%
@@ -174,7 +174,7 @@ shuffled = svm.solve(
 shuffled_error = np.mean(shuffled.predict(images[unseen]) != digits.labels[unseen])
 print(f"one against the rest {shuffled_error:.1%}")
 print(f"one against one      {1 - model.score(images[unseen], digits.labels[unseen]):.1%}")
-assert shuffled_error < 2 / 3 * error
+assert shuffled_error < error / 2
 
 # %% [markdown]
 r"""
@@ -236,7 +236,8 @@ On such digits the virtual support vectors remove more than three quarters of th
 ### The postal digits
 
 The experiment that made SVMs known used the US Postal Service's digits, of 16 by 16 pixels, with one
-machine against the rest. Vapnik reports these results:
+machine against the rest. These are the results that Vapnik reports. We quote them, as the data do not come
+with the package.
 
 | Classifier | Test error | Mean support vectors |
 |---|---|---|
@@ -271,6 +272,7 @@ answer = None
 mark(answer, len(model.solutions_))
 
 # %% tags=["solution"]
+# One machine for each pair of digits.
 assert len(model.solutions_) == 10 * 9 // 2
 
 # %% [markdown]

@@ -134,16 +134,17 @@ $$
 $$
 
 It is not a new classifier. If $\rho > 0$, divide $w$, $b$, $\xi$ and $\alpha$ by $\rho$, and you have the
-KKT conditions of the soft margin with $C = 1/\rho$. For the seven points, $\nu = 0.6$ gives $\rho = 5$, and
-so the machine with $C = 0.2$. The shares are $\tfrac37 \le 0.6 \le \tfrac67$.
+KKT conditions of the soft margin with $C = 1/\rho$. For the seven points, $\nu = \tfrac12$ gives
+$\rho = \tfrac85$, and so the machine with $C = \tfrac58$. The shares are
+$\tfrac27 \le \tfrac12 \le \tfrac57$.
 """
 
 # %%
-nu = svm.solve(machines.NuProblem(X, y, nu=0.6))
-assert np.isclose(nu.rho, 5)
-assert np.allclose(nu.decision(X) / nu.rho, svm.solve(svm.Problem(X, y, C=0.2)).decision(X), atol=1e-6)
-assert (np.sum(nu.slacks > 1e-6), len(nu.support)) == (3, 6)
-picture(plotting.plot_nu(nu), "The seven points with nu = 0.6.")
+nu = svm.solve(machines.NuProblem(X, y, nu=1 / 2))
+assert np.isclose(nu.rho, 8 / 5)
+assert np.allclose(nu.decision(X) / nu.rho, svm.solve(svm.Problem(X, y, C=5 / 8)).decision(X), atol=1e-6)
+assert (np.sum(nu.slacks > 1e-6), len(nu.support)) == (2, 5)
+picture(plotting.plot_nu(nu), "The seven points with nu = 1/2.")
 
 # %% [markdown]
 r"""

@@ -6,6 +6,7 @@ An exported notebook carries a copy of this file in its first cell, so it needs 
 import base64
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from html import escape
@@ -23,14 +24,10 @@ plt.style.use([plotting.style_sheet("slides"), plotting.style_sheet(STYLE)])
 np.set_printoptions(precision=4, suppress=True)
 
 
-def _in_notebook() -> bool:
-    return "ipykernel" in sys.modules
-
-
-def _emit(text: str, html: Callable[[], str]) -> None:
+def _emit(text: str, html: str) -> None:
     """A script prints the text. It opens no window and writes no file."""
-    if _in_notebook():
-        sys.modules["IPython.display"].display({"text/plain": text, "text/html": html()}, raw=True)
+    if "ipykernel" in sys.modules:
+        sys.modules["IPython.display"].display({"text/plain": text, "text/html": html}, raw=True)
     else:
         print(text)
 
@@ -50,7 +47,7 @@ def _png(drawing: Any) -> bytes:
 def _figure(caption: str, body: str, kind: str = "picture") -> None:
     below = f"<figcaption><small>{escape(caption)}</small></figcaption>"
     text = f"[{kind}] {caption}".encode("ascii", "replace").decode()
-    _emit(text, lambda: f'<figure class="{kind}">{body}{below}</figure>')
+    _emit(text, f'<figure class="{kind}">{body}{below}</figure>')
 
 
 def picture(drawing: Any, caption: str) -> None:
@@ -91,15 +88,12 @@ def practise(exercise: Any, **answers: Any) -> None:
     given = {part: answer for part, answer in answers.items() if not (isinstance(answer, str) and not answer)}
     shown = [exercise, exercise.check(**given)] if given else [exercise]
     folded = {"Hints": exercise.hint(2), "Solution": exercise.solution()}
-    _emit(
-        "\n".join(map(str, shown)),
-        lambda: (
-            "".join(page._repr_html_() for page in shown)
-            + "".join(
-                f"<details><summary>{k}</summary>{v._repr_html_()}</details>" for k, v in folded.items()
-            )
-        ),
-    )
+    text, html = "\n".join(map(str, shown)), "".join(page._repr_html_() for page in shown)
+    for title, page in folded.items():
+        html += f"<details><summary>{title}</summary>{page._repr_html_()}</details>"
+    # On its own an exercise asks for a call of .check(), which this function makes.
+    how = r"Answer with \.check\([^)]*\),\s+or\s+ask\s+for\s+\.hint\(\)\.", "Fill in your answers above."
+    _emit(re.sub(*how, text), re.sub(*how, html))
 
 
 def mark(answer: Any, expected: Any) -> None:
