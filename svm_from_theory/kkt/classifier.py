@@ -41,7 +41,7 @@ def judge(solution: Solution, tol: float | None, doubt: str | None = None) -> Ce
 
     r = y - solution._values
     f = solution._values + solution.bias
-    rounding = solution._unbiased._rounding(problem.X) + EPS * (abs(solution.bias) + np.abs(f))
+    rounding = solution._rounding + EPS * (abs(solution.bias) + np.abs(f))
     beyond = y * f - 1
 
     # An interior-point solver leaves 1e-9 where 0 belongs. Such a multiplier counts as on its bound
@@ -58,6 +58,8 @@ def judge(solution: Solution, tol: float | None, doubt: str | None = None) -> Ce
     units, free = multiplier_units(problem, alpha), ~at_zero & ~at_C
     unit = float(units[free].min() if free.any() else units.max())
     imbalance, imbalance_rounding = abs(math.fsum(alpha * y)) * unit, ROUNDING * np.abs(alpha).sum() * unit
+    if solution.primal_w is None:  # Otherwise w does not come from α.
+        imbalance = max(imbalance, solution._unbiased._tilt(problem.X) * alpha_tol / f_tol)
     residuals = {
         "equality": Residual.of("sum alpha y = 0", imbalance, alpha_tol, imbalance_rounding),
         "nonnegative": Residual.of("alpha >= 0", -above_zero, alpha_tol),

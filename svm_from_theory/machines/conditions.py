@@ -73,13 +73,14 @@ def judge(solution: QuadraticSolution, f_tol: float, doubt: str | None = None) -
         )
 
     residuals = {}
+    tilt = solution._unbiased._tilt(problem.X) * a_tol / f_tol if problem._ignores_shifts else 0.0
     for number, fixed in enumerate(feasible.sums):
         free = fixed.members & ~at_zero & ~at_top
         unit = units[free].min() if free.any() else units.max()
         imbalance = abs(math.fsum((signs * a)[fixed.members]) - fixed.total)
         key = "equality" if number == 0 else "second_equality"
         residuals[key] = Residual.of(
-            fixed.condition, imbalance * unit, a_tol, ROUNDING * np.abs(a).sum() * unit
+            fixed.condition, max(imbalance * unit, tilt), a_tol, ROUNDING * np.abs(a).sum() * unit
         )
     name, top, when_below, when_above = solution._wording
     pair = max(violation(fixed.members) for fixed in feasible.sums)

@@ -14,7 +14,7 @@ from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.kernels.standard import linear_weights
 from svm_from_theory.problem import Problem
 from svm_from_theory.solution.expansion import KernelExpansion
-from svm_from_theory.solution.multipliers import bias_interval, clearance, point_kinds
+from svm_from_theory.solution.multipliers import bias_interval, bias_limits, clearance, point_kinds
 
 # When the bias is read from α, a multiplier this close to a bound (see `clearance`) counts as on it.
 _AT_BOUND = 1e-7
@@ -98,9 +98,17 @@ class Solution(Report):
         """Every optimal bias for this α. Its ends are equal unless no support vector is free."""
         above_zero, below_C = clearance(self.problem, self.alpha)
         at_zero = (above_zero <= _AT_BOUND) & (above_zero <= below_C)
-        return bias_interval(
-            self.problem.y - self._values, self.problem.y, at_zero, (below_C <= _AT_BOUND) & ~at_zero
+        r, places = (
+            self.problem.y - self._values,
+            (self.problem.y, at_zero, (below_C <= _AT_BOUND) & ~at_zero),
         )
+        lo, hi = bias_interval(r, *places)
+        if lo < hi:
+            return lo, hi
+        # Points whose r is mostly rounding must not drag the mean away from those that know better.
+        ends = bias_limits(r - self._rounding, *places)[0], bias_limits(r + self._rounding, *places)[1]
+        bias = min(max(lo, min(ends)), max(ends))
+        return bias, bias
 
     @property
     def objective(self) -> float:
@@ -122,7 +130,7 @@ class Solution(Report):
     @property
     def margin(self) -> float:
         """1/‖w‖, the distance from the boundary to each margin plane. It is ∞ when w = 0."""
-        if np.ptp(self._values) <= 2 * self._unbiased._rounding(self.problem.X).max():
+        if np.ptp(self._values) <= 2 * self._rounding.max():
             return math.inf
         return 1 / math.sqrt(self._squared_norm) if self._squared_norm > 0 else math.inf
 
@@ -161,6 +169,11 @@ class Solution(Report):
     def _values(self) -> Vector:
         """K(α∘y): the decision values at the training points, without the bias."""
         return read_only(self._unbiased._without_bias(self.problem.X))
+
+    @cached_property
+    def _rounding(self) -> Vector:
+        """How far rounding can move `_values`."""
+        return read_only(self._unbiased._rounding(self.problem.X))
 
     @cached_property
     def _squared_norm(self) -> float:

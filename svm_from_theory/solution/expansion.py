@@ -1,5 +1,6 @@
 """Prediction, shared by every kind of machine."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from svm_from_theory._arrays import EPS, Points, Vector, sign
 from svm_from_theory.kernels import Kernel
-from svm_from_theory.kernels.base import require_same_features
+from svm_from_theory.kernels.base import require_same_features, sums_to_zero
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,12 @@ class KernelExpansion:
         if not len(self.points):
             return np.zeros(len(Z))
         return self.kernel._sum_rounding(Z, self.points, self.coefficients)
+
+    def _tilt(self, X: Points) -> float:
+        """How far Σcᵢ ≠ 0 tilts f over the points X. Far from the origin, a tiny sum is enough."""
+        if sums_to_zero(self.coefficients):
+            return 0.0
+        return abs(math.fsum(self.coefficients)) * float(np.ptp(self.kernel._checked(X, self.points[:1])))
 
 
 def prepare_queries(Z: Any, points: Points, kernel: Kernel) -> Points:

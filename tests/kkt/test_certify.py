@@ -130,3 +130,28 @@ def test_a_part_of_w_that_no_training_point_sees_is_still_not_optimal(C, directi
 
 def test_a_certificate_is_true_only_if_the_answer_is_optimal():
     assert [bool(certify(Solution(PAIR, [a, a]))) for a in (0.5, 0.25)] == [True, False]
+
+
+@pytest.mark.parametrize("machine", ["classifier", "regression"])
+def test_a_tiny_imbalance_is_not_optimal_where_the_offset_magnifies_it(machine):
+    # Both multipliers belong at C, so no margin pins w = 0.2 down. The imbalance adds 1e-8 * 1e6 to it.
+    X, alpha = [1e6, 1e6 + 2], np.array([0.1, 0.1])
+
+    def answer(alpha):
+        if machine == "classifier":
+            return Solution(Problem(X, [-1, 1], C=0.1), alpha)
+        return svm.machines.RegressionSolution(
+            svm.machines.RegressionProblem(X, [0, 9], C=0.1), alpha * [-1, 1]
+        )
+
+    wrong = answer(alpha - [1e-8, 0])
+    assert wrong.w == pytest.approx([0.21])
+    assert (certify(answer(alpha)).verdict, certify(wrong).verdict) == ("optimal", "not_optimal")
+
+
+def test_rounding_at_far_points_does_not_spoil_a_bias_read_from_the_right_alpha():
+    X = np.array([[-2], [-1], [0], [2], [3], [4], [4], [-4], [3]]) * 2e6
+    for seed in range(10):
+        problem = Problem(X, np.random.default_rng(seed).permutation([1, -1] * 4 + [1]), C=1e8)
+        alpha = [float(a) for a in svm.solve(problem, "exact").alpha]
+        assert certify(Solution(problem, alpha)).verdict != "not_optimal"
