@@ -106,7 +106,7 @@ def add_file_arguments(parser: argparse.ArgumentParser) -> None:
     add("--decimal", choices=("point", "comma"), help="the decimal mark")
     add("--encoding", metavar="NAME", help="the text encoding, such as cp1251")
     add("--sheet", metavar="NAME", help="the workbook's sheet, by name or number")
-    add("--exact-labels", action="store_true", default=None, help="keep labels such as A and a apart")
+    add("--exact-labels", action="store_true", default=None, help="take each spelling as its own class")
     add("--zero-based", action=argparse.BooleanOptionalAction, help="whether LIBSVM indices count from 0")
 
 

@@ -11,6 +11,8 @@ from svm_from_theory.errors import InvalidInputError
 
 # Exponents are kept short, so that a class called "1e999999" stays a word.
 _NUMBER = re.compile(r"[+-]?(\d{1,40}\.?\d{0,40}|\.\d{1,40})(e[+-]?\d{1,2})?", re.ASCII)
+# Word processors turn a minus sign into any of these.
+_DASHES = str.maketrans(dict.fromkeys("−–—‐", "-"))
 
 
 def fold(name: Any) -> str:
@@ -19,7 +21,7 @@ def fold(name: Any) -> str:
     >>> fold(" Iris  Setosa."), fold("+1.0"), fold("1e0")
     ('iris setosa', '1', '1')
     """
-    text = " ".join(unicodedata.normalize("NFKC", str(name)).casefold().replace("−", "-").split())
+    text = " ".join(unicodedata.normalize("NFKC", str(name)).casefold().translate(_DASHES).split())
     if _NUMBER.fullmatch(text):
         plain = f"{Decimal(text):f}"
         plain = plain.rstrip("0").rstrip(".") if "." in plain else plain

@@ -36,7 +36,7 @@ def _labels(
         return to_numbers([cells], lambda i, _: place(i), ".", None)[0][:, 0], []
     labels, notes = as_classes(cells, place, options.exact_labels)
     if options.labels == "classes":
-        notes += check_classes(labels, where, place)
+        notes += check_classes(labels, where, place, options.exact_labels)
     # numpy pads every label to the longest.
     require_at_most(
         len(labels) * max(map(len, labels)), MAX_BYTES // 4, "characters of labels", "Shorten them."

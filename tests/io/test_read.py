@@ -155,3 +155,47 @@ def test_real_files_agree_with_other_readers():
     assert np.array_equal(data.y, y)
     table, data = np.loadtxt(data_file("zip.test.gz")), read_data(data_file("zip.test.gz"))
     assert np.array_equal(np.column_stack([data.labels.astype(float), data.X]), table)
+
+
+def labelled(file, **counts):
+    labels = [name.lstrip("_") for name, count in counts.items() for _ in range(count)]
+    return file("u,label\n" + "".join(f"{i / 7},{label}\n" for i, label in enumerate(labels)))
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        {"ham": 15, "spam": 13, "spma": 1},
+        {"ham": 15, "spam": 13, "sapm": 3},
+        {"yes": 5, "no": 4, "n": 1},
+        {"-1": 15, "_1": 13, "_0": 1},
+        {"_0": 9, "_1": 9, "_2": 9, "l": 2},
+        {"setosa": 9, "versicolor": 9, "virginica": 9, "versicolour": 2},
+        {"not spam": 9, "spam": 9, "other": 9, "not_spam": 2},
+    ],
+)
+def test_a_mistyped_label_is_refused_with_its_row_unless_labels_are_exact(file, counts):
+    *usual, slip = counts
+    row = 2 + sum(counts[name] for name in usual)
+    with pytest.raises(InvalidInputError, match=f"Row {row}, .*'{slip.lstrip('_')}' .*slip.*--exact-labels"):
+        read_data(labelled(file, **counts))
+    assert len(read_data(labelled(file, **counts), exact_labels=True).classes) == len(counts)
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        {"well": 30, "ill": 1},
+        {"cat": 9, "bat": 9, "rat": 9},
+        {"type A": 20, "type B": 20, "type C": 20, "type D": 2},
+        {"grade1": 20, "grade2": 20, "grade3": 20, "grade4": 2},
+        {"a": 3, "b": 2, "c": 1},
+    ],
+)
+def test_small_classes_and_series_of_names_are_no_slips(file, counts):
+    assert set(read_data(labelled(file, **counts)).classes) == set(counts)
+
+
+def test_a_frequent_second_spelling_is_noted_and_any_dash_is_a_minus_sign(file):
+    assert "almost as 'colour'" in str(read_data(labelled(file, colour=20, color=8, grey=20)))
+    assert read_data(file("u,y\n0.5,1\n1.5,-1\n2.5,\u20131\n")).y.tolist() == [1, -1, -1]
