@@ -1,14 +1,19 @@
 """From whatever a student typed or passed to a list of numbers or a set of choices."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
 from svm_from_theory.exercises.arithmetic import Number, UnreadableError, evaluate
 
 LONGEST_ANSWER = 5_000
+# A decimal may be off by this share of the true value, for rounding on the way.
+CARRIED_ROUNDING = Fraction(2, 1000)
+_MOST_LINKS = 5
 
 _SPELLINGS = str.maketrans(
     {
@@ -144,18 +149,35 @@ def _read_entries(text: str, size: int) -> list[Number]:
 def read_numbers(text: str, size: int) -> list[Number]:
     """Exactly `size` numbers. Knowing how many tells a decimal comma from one between entries.
 
-    Of a chain such as "w = (1/3, 1) = (0.33, 1)", the first readable link counts.
+    The readable links of a chain such as "w = (1/3, 1) = (0.33, 1)" must agree, and the most exact counts.
 
     >>> [[str(n.value) for n in read_numbers(text, 2)] for text in ("1,5", "w = (1,5; 2)")]
     [['1', '5'], ['3/2', '2']]
     """
-    failures = []
-    for link in _tidy(text).split("=")[:5]:
+    text = _tidy(text)
+    if re.search("[<>!]=", text):
+        raise UnreadableError("it is an inequality, and values are needed")
+    if re.match(r"- ?[^\W\d]\w* ?=", text):
+        raise UnreadableError("the minus sign must stand with the value, not with its name")
+    links, failures = [], []
+    for link in text.split("=")[-_MOST_LINKS:]:
         try:
-            return _read_list(link.strip(), size)
+            links.append(_read_list(link.strip(), size))
         except UnreadableError as error:
             failures.append(error)
-    raise failures[-1]
+    if not links:
+        raise failures[-1]
+    best = max(links, key=lambda link: min(number.digits or math.inf for number in link))
+    if not all(_may_be_equal(a, b) for link in links for a, b in zip(best, link, strict=True)):
+        raise UnreadableError("the two sides of an equals sign in it differ")
+    return best
+
+
+def _may_be_equal(a: Number, b: Number) -> bool:
+    """Whether rounding explains the difference. A decimal inside a formula is trusted to its digits."""
+    doubts = (n.error + (n.place or bool(n.digits) * abs(n.value) * 10 / 10**n.digits) for n in (a, b))
+    carried = CARRIED_ROUNDING * abs(a.value) * bool(a.digits or b.digits)
+    return abs(a.value - b.value) <= sum(doubts) + carried
 
 
 def read_choices(text: str, options: Sequence[str]) -> frozenset[str]:

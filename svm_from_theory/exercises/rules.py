@@ -8,12 +8,10 @@ from typing import Any
 
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.exercises.arithmetic import Number, UnreadableError, evaluate
-from svm_from_theory.exercises.reading import as_text, read_choices, read_numbers
+from svm_from_theory.exercises.reading import CARRIED_ROUNDING, as_text, read_choices, read_numbers
 
 # A decimal needs this many significant digits, unless it is exact. One fewer earns half the marks.
 DIGITS = 3
-# Such a decimal may be off by this share of the true value, for rounding on the way.
-_CARRIED_ROUNDING = Fraction(2, 1000)
 # A decimal this near to the true value, in absolute terms, is a solver's output such as 1e-9 for 0.
 _SOLVER_NOISE = Fraction(1, 10**7)
 
@@ -63,7 +61,7 @@ def _credit(given: Number, true: Number, tolerance: Fraction | None) -> float:
     if not size:
         return float(distance <= _SOLVER_NOISE)
     if given.digits >= DIGITS:
-        return float(distance < given.place or distance <= size * _CARRIED_ROUNDING)
+        return float(distance < given.place or distance <= size * CARRIED_ROUNDING)
     return 0.5 if given.digits == DIGITS - 1 and 2 * distance <= given.place else 0.0
 
 
@@ -120,6 +118,8 @@ class Between(Rule):
         vars(self).update(low=as_text(self.low), high=as_text(self.high), key=as_text(self.low))
 
     def judge(self, text: str) -> Judgement:
+        if re.search(r"(^|=|\bin)\s*[\[(]\s*-?\d+,\d+\s*[\])]\W*$", text):  # [1,2] is not the decimal 1,2.
+            raise UnreadableError("it is an interval, and one number is needed")
         [given], [low], [high] = (read_numbers(number, 1) for number in (text, self.low, self.high))
         if low.value <= given.value <= high.value:
             return RIGHT

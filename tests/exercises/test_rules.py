@@ -137,3 +137,20 @@ def test_huge_and_tiny_answers_are_simply_wrong():
 def test_a_condition_needs_one_comparison():
     with pytest.raises(InvalidInputError, match="exactly one"):
         marked(Witness(1, {"0 < x1 < 2": ""}), 1)
+
+
+@pytest.mark.parametrize("answer", ["1/2 = 3", "3 = 1/2", "b = 2/4 = 2", "-b = 1/2", "b >= 1/2", "b != 1/2"])
+def test_an_answer_that_says_something_else_than_its_number_earns_nothing(answer):
+    mark = marked(Value("1/2"), answer)
+    assert (mark.score, mark.mistake) == (0, "unreadable")
+
+
+@pytest.mark.parametrize("answer", ["0.71 = sqrt(2)/2", "1/sqrt(2) = 0.7", "1/|w| = 1/1.4 = 1/1.414 = 0.707"])
+def test_the_most_exact_link_of_a_chain_counts(answer):
+    assert marked(Value("sqrt(2)/2"), answer).score == 1
+
+
+@pytest.mark.parametrize("answer", ["[1,9]", "b = (1,9)", "-9 <= b <= 2"])
+def test_an_interval_is_not_read_as_one_of_its_ends_or_as_a_decimal(answer):
+    assert marked(Between(1, 2), answer).mistake == "unreadable"
+    assert marked(Between(1, 2), "1,9").score == 1

@@ -76,8 +76,17 @@ def read_answers(text: str, labels: Collection[str]) -> list[tuple[str, str]]:
     >>> read_answers("1(a) 3/8  # easy\\n1b =\\n[1 2]\\n[3 4]\\n1c =", ["1a", "1b", "1c"])
     [('1a', '3/8'), ('1b', '[1 2] [3 4]')]
     """
+    return _scan(text, labels)[0]
+
+
+def unplaced_lines(text: str, labels: Collection[str]) -> list[str]:
+    """The lines that look like answers but were not read as any."""
+    return _scan(text, labels)[1]
+
+
+def _scan(text: str, labels: Collection[str]) -> tuple[list[tuple[str, str]], list[str]]:
     answers: list[list[str]] = []
-    is_open = False
+    is_open, unplaced = False, []
     for whole in text.splitlines():
         line, *ending = re.split(r'#|"""', whole[: 2 * LONGEST_ANSWER], maxsplit=1)
         line, match = line.strip(), _LABEL.match(line.strip())
@@ -88,7 +97,19 @@ def read_answers(text: str, labels: Collection[str]) -> list[tuple[str, str]]:
             answers[-1][1] = f"{answers[-1][1]} {line}".strip()
         elif line or ending:
             is_open = False
-    return [(label, answer) for label, answer in answers if answer]
+            unplaced += [whole.strip()] * _may_be_answer(whole[:200].strip())
+    return [(label, answer) for label, answer in answers if answer], unplaced
+
+
+def _may_be_answer(line: str) -> bool:
+    """Whether a line with no label looks like an answer: commented out, after a prompt, or bare."""
+    if not line.startswith("#"):
+        return bool(re.fullmatch(r"(?:\w{1,12}\s*=)?[-+\s(\[]*(?:[\d.√]|sqrt).*", line))
+    label = _LABEL.match(line.lstrip("# "))
+    is_commented_out = label and label[0].endswith("=") and label.string[label.end() :].strip()
+    return bool(
+        is_commented_out or re.search(r"\[(?:a number|\d+ numbers|(?:one|any) of [^]]*)\]\s*\S", line)
+    )
 
 
 def _goes_on(answer: str, line: str) -> bool:

@@ -15,6 +15,7 @@ from svm_from_theory.exercises.exercise import BLANK, UNREADABLE, Mark, marks_te
 from svm_from_theory.exercises.typeset.writers import one_line
 
 GRADEBOOK = "gradebook.csv"
+RESULTS_START = r'\s*\{\s*("(score|tests|output|execution_time|visibility)"|\})'
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def grade(sheet: Sheet, submission: Submission | None) -> Grade:
     if submission is None:
         return Grade(sheet, "missing", {}, ("no file was found",))
     if not submission.answers:
-        return Grade(sheet, "broken", {}, (*submission.flags, *submission.others))
+        return Grade(sheet, "broken", {}, (*submission.flags, *submission.others, *submission.unplaced))
     try:
         marks = {
             label: part.mark(submission.answers.get(label)) for label, (_, part) in sheet.parts().items()
@@ -50,6 +51,8 @@ def grade(sheet: Sheet, submission: Submission | None) -> Grade:
         return Grade(sheet, "broken", {}, (f"marking failed with {ascii(error)[:200]}, so mark it by hand",))
     unread = [label for label, mark in marks.items() if mark.mistake == UNREADABLE]
     flags = (*submission.flags, *[f"could not read {', '.join(unread)}"] * bool(unread))
+    if blank := [label for label, mark in marks.items() if mark.mistake == BLANK]:
+        flags += tuple(f"no answer to {', '.join(blank)}, but {line}" for line in submission.unplaced[:1])
     return Grade(sheet, "check" if flags else "ok", marks, flags, tuple(submission.files))
 
 

@@ -73,6 +73,11 @@ def load(path: PathLike) -> Assignment:
     file = Path(path)
     if file.is_dir():
         file = next((place for place in (file / PLACE, file / PLACE.name) if place.exists()), file / PLACE)
+    if file.suffix == ".toml" or (Path(path).is_dir() and not file.exists()):
+        raise InvalidInputError(
+            f"{str(path)!a} is not an assignment. Give the folder that 'exercises new' wrote, and then "
+            "the submissions."
+        )
     data = read_json(file)
     with naming(file):
         if not isinstance(data, dict) or data.get("format") != FORMAT:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from svm_from_theory.datasets.names import quote
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.exercises.course import forms
 from svm_from_theory.exercises.course.assignment import Sheet, words
@@ -27,6 +28,8 @@ class Submission:
     flags: list[str] = field(default_factory=list)
     # Files that are no form, such as scanned working. They matter only if there is no form.
     others: list[str] = field(default_factory=list)
+    # Lines that look like answers but have no label. They matter only if a part is blank.
+    unplaced: list[str] = field(default_factory=list)
 
 
 class _Owners:
@@ -141,6 +144,8 @@ def collect(
             (submission.flags if is_form else submission.others).append(f"{path.as_posix()} {fault}")
         else:
             _merge(submission, path.as_posix(), forms.read_answers(text, labels), bool(coded))
+            for line in forms.unplaced_lines(text, labels)[:1]:
+                submission.unplaced.append(f"the line {quote(line)} in {path.as_posix()} was not read")
     return dict(submissions), sorted(strays)
 
 
