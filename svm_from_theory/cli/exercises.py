@@ -21,7 +21,7 @@ from svm_from_theory.exercises.course.submissions import collect
 from svm_from_theory.exercises.exercise import marks_text
 from svm_from_theory.exercises.typeset.documents import FORMATS, has_typst
 from svm_from_theory.exercises.typeset.writers import one_line
-from svm_from_theory.io.atomic import write_text
+from svm_from_theory.io.atomic import require_replaceable, write_text
 
 _SHOWN = 8
 _INSTALL = "pip install typst"
@@ -221,6 +221,7 @@ def _overview(
 
 
 def _grade_one(args: argparse.Namespace, assignment: Assignment, only: Sheet | None, root: Path) -> None:
+    require_replaceable(args.results, grading.RESULTS_START, "an earlier results.json")
     submissions, strays = collect(root, assignment.sheets, only)
     sheets = [only] if only else [sheet for sheet in assignment.sheets if sheet.id in submissions]
     if len(sheets) != 1:

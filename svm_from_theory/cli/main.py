@@ -72,11 +72,16 @@ def _run(argv: list[str]) -> int:
         parser.print_help(sys.stderr)
         return BAD_INPUT
     try:
-        args = parser.parse_args(argv)
+        args, unknown = parser.parse_known_args(argv)
     except SystemExit as stop:  # --help and --version
         return int(stop.code or FINE)
     if not hasattr(args, "run"):
         parser.error("the command must come first")
+    if unknown:  # argparse would point at the help that lists only the commands.
+        command = " ".join(argv[: 2 if args.command == "exercises" else 1])
+        raise InvalidInputError(
+            f"unrecognized arguments: {' '.join(unknown)}. See '{PROGRAM} {command} --help'."
+        )
     return int(args.run(args))
 
 

@@ -1,8 +1,6 @@
 """`svm-from-theory solve`: train on a file, prove the answer, and save or draw it."""
 
 import argparse
-import importlib
-import importlib.util
 import os
 import re
 from typing import Any
@@ -10,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from svm_from_theory._report import text_table
+from svm_from_theory.cli import machines as relatives
 from svm_from_theory.cli import options
 from svm_from_theory.cli.comparison import compare_methods
 from svm_from_theory.cli.options import Machine
@@ -19,6 +18,7 @@ from svm_from_theory.datasets import Dataset
 from svm_from_theory.errors import InvalidInputError, SVMError
 from svm_from_theory.io import Model, save
 from svm_from_theory.io.atomic import require_writable
+from svm_from_theory.io.saved import require_model_path
 from svm_from_theory.kernels import serial
 from svm_from_theory.kkt import certify
 from svm_from_theory.machines.multiclass import MulticlassProblem
@@ -33,15 +33,7 @@ _SVC = Machine(
     lambda args, X, y, kernel: Problem(X, y, kernel, args.C),
     ("C", "scheme"),
 )
-
-
-def _relatives() -> Any:
-    name = "svm_from_theory.cli.machines"
-    return importlib.import_module(name) if importlib.util.find_spec(name) else None
-
-
-def _machines() -> dict[str, Machine]:
-    return {"svc": _SVC, **getattr(_relatives(), "MACHINES", {})}
+_MACHINES = {"svc": _SVC, **relatives.MACHINES}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,22 +52,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--plot", metavar="PICTURE", help="draw the answer in a .png, .svg or .pdf file")
     options.add_json(parser)
     options.add_kernel_arguments(parser)
-    machines, group = _machines(), parser.add_argument_group("the kind of machine")
-    summaries = "; ".join(f"{name}: {machine.summary}" for name, machine in machines.items())
-    group.add_argument("--machine", choices=machines, default="svc", metavar="NAME", help=summaries)
+    group = parser.add_argument_group("the kind of machine")
+    summaries = "; ".join(f"{name}: {machine.summary}" for name, machine in _MACHINES.items())
+    group.add_argument("--machine", choices=_MACHINES, default="svc", metavar="NAME", help=summaries)
     group.add_argument(
         "--scheme",
         choices=("rest", "pairs"),
         help="for many classes: each against the rest (default), or one against one",
     )
-    if relatives := _relatives():
-        relatives.add_arguments(group)
+    relatives.add_arguments(group)
     options.add_data_arguments(parser)
 
 
 def _check_flags(args: argparse.Namespace, machine: Machine) -> None:
     """Refuse now whatever would fail after the solve, or be ignored."""
-    for flag in sorted({flag for other in _machines().values() for flag in other.flags} - set(machine.flags)):
+    for flag in sorted({flag for other in _MACHINES.values() for flag in other.flags} - set(machine.flags)):
         if options.was_given(args, flag):
             raise InvalidInputError(f"--machine {args.machine} has no --{flag}. Leave out one of them.")
     if args.positive is not None and machine.labels != "classes":
@@ -96,6 +87,8 @@ def _check_flags(args: argparse.Namespace, machine: Machine) -> None:
     sources = [os.path.realpath(args.data)] if os.path.exists(args.data) else []
     if len({*map(str, outputs), *sources}) < len(outputs) + len(sources):
         raise InvalidInputError("The data, --save and --plot need different files, or one would be lost.")
+    if args.save is not None:
+        require_model_path(args.save)
 
 
 def _class_values(data: Dataset) -> Any:
@@ -160,7 +153,7 @@ def _write_files(
 
 
 def run(args: argparse.Namespace) -> int:
-    machine = _machines()[args.machine]
+    machine = _MACHINES[args.machine]
     _check_flags(args, machine)
     raw = options.load_data(args, "optional" if machine.labels == "none" else machine.labels)
     data, standardizer = options.standardize(args, raw)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -27,6 +28,20 @@ def require_writable(path: PathLike) -> Path:
     else:
         return target
     raise InvalidInputError(f"Cannot write {os.fspath(path)!a}: {cause}.")
+
+
+def require_replaceable(path: PathLike, sign: str, kind: str) -> Path:
+    """The same, and refuse to replace a file unless it starts with the pattern `sign`, as a `kind` does."""
+    target = require_writable(path)
+    if target.exists():
+        with target.open("rb") as file:
+            start = file.read(200).decode("latin-1")
+        if start.strip() and not re.match(sign, start):
+            raise InvalidInputError(
+                f"Cannot write {os.fspath(path)!a}: it exists and is not {kind}, so it would be lost. "
+                "Choose another name, or delete it first."
+            )
+    return target
 
 
 @contextlib.contextmanager

@@ -6,6 +6,7 @@ Floats are written with every digit, so a loaded model gives the same decision v
 import json
 import math
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from svm_from_theory._arrays import Points, as_count, as_floats, as_number, read
 from svm_from_theory.datasets.dataset import Layout
 from svm_from_theory.datasets.names import listing, quote
 from svm_from_theory.errors import InvalidInputError
-from svm_from_theory.io.atomic import PathLike, write_text
+from svm_from_theory.io.atomic import PathLike, require_replaceable, write_text
 from svm_from_theory.io.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, require_at_most
 from svm_from_theory.io.model import Model
 from svm_from_theory.io.registry import ProblemKind, problem_kinds
@@ -46,6 +47,11 @@ def save(item: Any, path: PathLike) -> None:
         require_at_most(len(text), MAX_BYTES, "bytes", _SMALLER)
         require_json_size(text)
     write_text(path, text)
+
+
+def require_model_path(path: PathLike) -> Path:
+    """Refuse a place for a model that cannot be written, or that holds anything but an earlier model."""
+    return require_replaceable(path, rf'\s*\{{\s*"format":\s*"{MODEL}"', "a saved model")
 
 
 def load(path: PathLike) -> Any:

@@ -357,3 +357,28 @@ def test_pdfs_are_written_by_default_and_their_absence_is_explained(tmp_path, mo
     assert "pip install typst" in capsys.readouterr().err
     (tmp_path / "hw.toml").write_text('exercises = ["margins"]\nformats = ["pdf"]')
     assert run("new", tmp_path / "hw.toml", "--students", 1, "--out", tmp_path / "none") == 2
+
+
+def test_results_replace_earlier_results_but_never_the_assignment(sheets):
+    before, form = contents("hw"), Path("hw/lecturer/keys", sheets[0].folder, "answers.txt")
+    for precious in ("hw/lecturer/assignment.json", form):
+        assert run("grade", "hw", form, "--results", precious) == 2
+    assert contents("hw") == before
+    assert [run("grade", "hw", form, "--results", "results.json") for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize("first", ["hw.toml", "in"])
+def test_grading_with_the_plan_or_with_swapped_folders_says_what_to_give(sheets, capsys, first):
+    assert run("grade", first, "hw") == 2
+    assert "Give the folder that 'exercises new' wrote" in capsys.readouterr().err
+
+
+def test_an_answer_on_the_wrong_line_is_flagged_and_a_plain_blank_is_not(sheets):
+    slips = ["\n# 1b = ", "\nb = ", " ", "\n1b =\n# was ", "\nb = 7\n1b = "]
+    for sheet, slip in zip(sheets, slips, strict=False):
+        form = Path("hw/lecturer/keys", sheet.folder, "answers.txt").read_text(encoding="utf-8")
+        Path("in", f"{sheet.id}.txt").write_text(form.replace("\n1b = ", slip), encoding="utf-8")
+    assert run("grade", "hw", "in") == 0
+    rows = rows_of("grades/gradebook.csv")[:5]
+    assert [row["status"] for row in rows] == ["check", "check", "check", "ok", "ok"]
+    assert "no answer to 1b, but the line 'b = " in rows[1]["flags"]

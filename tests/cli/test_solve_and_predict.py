@@ -139,3 +139,17 @@ def test_ctrl_c_ends_with_one_line(run, monkeypatch):
 
     monkeypatch.setattr("svm_from_theory.cli.solve.solve", interrupt)
     assert run("solve blobs", 130) == "svm-from-theory: interrupted.\n"
+
+
+def test_a_model_replaces_an_earlier_model_and_nothing_else(run):
+    assert "would be lost" in run("solve train --save test", 2, train=TRAIN, test=TRAIN)
+    assert Path("test").read_text() == TRAIN
+    run("solve train --save model --C 0.01")
+    first = Path("model").read_text()
+    run("solve train --save model")
+    assert Path("model").read_text() != first
+
+
+def test_an_unknown_flag_points_at_the_help_that_lists_the_flags(run):
+    assert "'svm-from-theory solve --help'" in run("solve iris --gama 1", 2)
+    assert "'svm-from-theory exercises list --help'" in run("exercises list --all", 2)
