@@ -87,9 +87,10 @@ def limits_around(X: Matrix, limits: Any = None, *, pad: float = 0.12) -> Limits
         box = as_floats(limits, "limits")
         box = box.reshape(-1, 2) if box.size == 2 * X.shape[1] else np.zeros((1, 2))
         if not (np.isfinite(box).all() and np.all(box[:, 0] < box[:, 1])):
+            where = "the horizontal axis" if X.shape[1] == 1 else f"each of {X.shape[1]} coordinates"
+            example = (-3, 3) if X.shape[1] == 1 else [(-3, 3)] * X.shape[1]
             raise InvalidInputError(
-                f"limits must hold a finite (low, high) with low < high for each of {X.shape[1]} "
-                "coordinates, such as [(-3, 3), (-2, 2)]."
+                f"limits must hold a finite (low, high) with low < high for {where}, such as {example}."
             )
         return box
     centre, spans = (X.min(axis=0) + X.max(axis=0)) / 2, np.ptp(X, axis=0)

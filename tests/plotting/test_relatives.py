@@ -1,3 +1,5 @@
+import ast
+
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -57,3 +59,20 @@ def test_sparsity_has_one_bar_for_each_weight_in_use():
 def test_another_machine_s_solution_is_refused():
     with pytest.raises(InvalidInputError, match="needs a RegressionSolution"):
         plotting.plot_regression(svm.solve(random_problem(0)))
+
+
+@pytest.mark.parametrize("features", [1, 2, 3])
+def test_the_example_in_a_refusal_of_limits_is_accepted(features):
+    X = np.random.default_rng(0).normal(size=(6, features))
+    plots = {
+        plotting.plot_regression: svm.solve(machines.RegressionProblem(X, X[:, 0])),
+        plotting.plot_solution: svm.solve(svm.Problem(X, [1, -1] * 3, C=1)),
+    }
+    for plot, solution in plots.items():
+        ax = Figure().add_subplot(
+            projection="3d" if plot is plotting.plot_solution and features == 3 else None
+        )
+        with pytest.raises(InvalidInputError, match="such as") as refusal:
+            plot(solution, ax, limits=[(0, 1)] * 4)
+        example = ast.literal_eval(str(refusal.value).partition("such as ")[2].rstrip("."))
+        assert plot(solution, ax, limits=example).get_xlim() == (-3, 3)
