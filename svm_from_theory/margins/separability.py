@@ -9,17 +9,13 @@ from svm_from_theory._arrays import EPS, ROUNDING, Matrix, Points, Vector, as_si
 from svm_from_theory._limits import require_cubic
 from svm_from_theory._report import Report, Rows, show
 from svm_from_theory.errors import NotConvergedError
-from svm_from_theory.kernels import Kernel, Linear, Polynomial
+from svm_from_theory.kernels import Kernel, Linear
 from svm_from_theory.kernels.psd import double_centred, gram_factor
 from svm_from_theory.kernels.strict import is_strictly_positive
 from svm_from_theory.kkt.concavity import require_concave
+from svm_from_theory.margins.dependence import better_conditioned, cancels, eigenvalue_noise
 from svm_from_theory.problem import as_kernel, as_training_points
 from svm_from_theory.solution import KernelExpansion
-
-# An eigenvalue is clear of rounding when it is this many times the precision of the kernel's values.
-_CLEAR = 1e9
-# The points' variance in feature space must be this share of their squared length for a witness to count.
-_VISIBLE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +85,7 @@ def separability(X: Any, y: Any, kernel: Kernel | None = None) -> Separability:
     The program's solution is a separator, and its multipliers are a point in both hulls. Whichever is
     returned has been checked on the data. If rounding hides both, NotConvergedError says so.
 
+    >>> from svm_from_theory.kernels import Polynomial
     >>> xor = [[0, 0], [1, 1], [0, 1], [1, 0]]
     >>> separability(xor, [1, 1, -1, -1]).witness.point.round(9).tolist()
     [0.5, 0.5]
@@ -153,12 +150,8 @@ def _factor(X: Points, kernel: Kernel, denoised: bool) -> Matrix:
     """Centred feature vectors, if `denoised` without the directions that rounding K could have made."""
     K = kernel._shifted_gram(X)
     factor = gram_factor(double_centred(K))
-    real = np.sum(factor**2, axis=0) > denoised * _noise(K, kernel._resolution)
+    real = np.sum(factor**2, axis=0) > denoised * eigenvalue_noise(K, kernel._resolution)
     return factor[:, real] if real.any() else np.zeros((len(K), 1))
-
-
-def _noise(K: Matrix, resolution: float) -> float:
-    return 2 * len(K) * resolution * float(np.abs(K).max())
 
 
 def _whitened(X: Points, kernel: Kernel, denoised: bool = False) -> tuple[Matrix, Matrix, Matrix]:
@@ -215,14 +208,7 @@ def _hull_point(X: Points, y: Vector, kernel: Kernel, weights: Vector) -> HullPo
 
     if is_strictly_positive(kernel):  # It separates any distinct points, however flat it looks in float64.
         return None
-    checked_X, checked_kernel = X, kernel
-    if type(kernel) is Polynomial and kernel.coef0 >= 0:
-        # Scaling leaves the space of polynomials the same, and brings back its small monomials.
-        # So does shifting, if the space has every lower degree or the degree is 1.
-        shifted = X - X.mean(axis=0) if kernel.coef0 > 0 or kernel.degree == 1 else X
-        spread = np.abs(shifted).max(axis=0)
-        checked_X = shifted / np.where(spread > 0, spread, 1)
-        checked_kernel = Polynomial(kernel.degree, 1 / X.shape[1], float(kernel.coef0 > 0))
+    checked_X, checked_kernel = better_conditioned(X, kernel)
     basis = _whitened(checked_X, checked_kernel, denoised=True)[0]
     if type(kernel) is not Linear:
         weights = _linear_program(basis, y)[1]
@@ -239,39 +225,14 @@ def _hull_point(X: Points, y: Vector, kernel: Kernel, weights: Vector) -> HullPo
     if not totals.all():
         return None
     mix /= totals
-    c, point = mix * signs, None
+    c = mix * signs
+    if not cancels(checked_X, checked_kernel, used[mix > 0], c[mix > 0]):
+        return None
     if type(kernel) is Linear:
-        centred = X - X.mean(axis=0)
-        gap = c @ centred[used]
-        if np.any(np.abs(gap) > 16 * ROUNDING * np.abs(centred).max(axis=0)):
-            return None
-        point, distance = mix[signs > 0] @ X[used][signs > 0], float(np.linalg.norm(gap))
+        point = mix[signs > 0] @ X[used][signs > 0]
+        distance = float(np.linalg.norm(c @ (X - X.mean(axis=0))[used]))
     else:
-        K = checked_kernel._shifted_gram(checked_X[used])
-        if c @ K @ c > 8 * kernel._resolution * (mix @ np.abs(K) @ mix):
-            return None
-        K = K[np.ix_(mix > 0, mix > 0)]
-        coincide = len(K) == 2 and not np.ptp(K)
-        if not coincide and (
-            _fades_into_rounding(K, kernel._resolution) or _is_far_off(checked_X, checked_kernel)
-        ):
-            return None
-        distance = float(np.sqrt(max(0, c @ kernel._shifted_gram(X[used]) @ c)))
+        point, distance = None, float(np.sqrt(max(0, c @ kernel._shifted_gram(X[used]) @ c)))
     full = np.zeros(len(y))
     full[used] = mix
     return HullPoint(read_only(full), y, point, distance)
-
-
-def _fades_into_rounding(K: Matrix, resolution: float) -> bool:
-    """Whether the eigenvalues sink gradually to rounding, where a true dependence drops to 0 at once.
-
-    Then the next ones are as likely to be small as to be 0, and cᵀKc ≈ 0 shows nothing.
-    """
-    values, clear = np.linalg.eigvalsh(double_centred(K)), min(_CLEAR * resolution, 1e-4) * np.abs(K).max()
-    return bool(np.any((values > _noise(K, resolution)) & (values < clear)))
-
-
-def _is_far_off(X: Points, kernel: Kernel) -> bool:
-    """Whether the points are a speck far from the origin, where a curved feature map looks flat."""
-    K = kernel._shifted_gram(X)
-    return bool(np.diag(double_centred(K)).max() < _VISIBLE * np.abs(K).max())

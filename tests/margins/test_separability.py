@@ -90,9 +90,10 @@ def test_a_sum_of_gaussians_on_single_features_cannot_separate_xor():
     np.testing.assert_allclose(witness.weights, 0.5)
 
 
-def test_a_small_feature_still_counts_in_a_homogeneous_polynomial():
+@pytest.mark.parametrize("kernel", [Polynomial(1), 2 * Linear() + 1])
+def test_a_small_feature_still_counts_beside_a_huge_one(kernel):
     with pytest.raises(NotConvergedError, match="undecidable"):
-        separability([[0, 0], [1e9, 0], [5e8, 1]], [1, 1, -1], Polynomial(1))
+        separability([[0, 0], [1e9, 0], [5e8, 1]], [1, 1, -1], kernel)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -107,4 +108,14 @@ def test_the_rounding_in_a_gram_matrix_neither_separates_nor_hides_the_witness(d
 @pytest.mark.parametrize("offset", [32, 300, 2000, 1e6])
 def test_a_cubic_far_from_the_origin_gets_no_witness_however_it_is_written(offset):
     with pytest.raises(NotConvergedError, match="undecidable"):
-        separability(np.arange(4.0) + offset, [1, -1, 1, -1], (Linear() + 1) ** 3)
+        separability(np.arange(4.0) + offset, [1, -1, 1, -1], Function(lambda x, z: (x @ z + 1) ** 3))
+
+
+@pytest.mark.parametrize(
+    ("kernel", "degree"), [(Polynomial(5, coef0=1), 5), (Polynomial(8, coef0=1), 8), ((Linear() + 1) ** 5, 5)]
+)
+def test_overlapping_classes_get_a_witness_that_holds_for_every_monomial(kernel, degree):
+    X, y = svm.datasets.moons(300, noise=0.6, seed=0)
+    witness = separability(X, y, kernel).witness
+    monomials = [X[:, 0] ** i * X[:, 1] ** j for i in range(degree + 1) for j in range(degree + 1 - i)]
+    np.testing.assert_allclose(np.array(monomials) @ (witness.weights * y), 0, atol=1e-8)
