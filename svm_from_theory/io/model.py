@@ -82,7 +82,10 @@ class Model(Report):
         solution = getattr(solution, "solution", solution)  # An exact solution has a float one inside.
         task = task_of(solution)
         if task is None:
-            raise InvalidInputError(f"A model is made from a solution, but got {type(solution).__name__}.")
+            raise InvalidInputError(
+                f"A model is made from a solution, but got {type(solution).__name__}. Pass what solve "
+                "returned, or store an estimator as you would scikit-learn's."
+            )
         model = cls(getattr(solution, "expansion", solution), task=task, standardizer=standardizer)
         if data is None:
             return model

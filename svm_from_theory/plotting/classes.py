@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from svm_from_theory._arrays import Indices, Matrix, as_count
+from svm_from_theory.datasets.names import listing
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.plotting import canvas
 from svm_from_theory.plotting.fields import RESOLUTION, Field, grid_points, joined
@@ -58,6 +59,12 @@ def plot_classes(
 
     if np.all((predicted := class_of(X)) < 0):
         raise InvalidInputError("None of the predictions is a label in y. Pass the labels it was trained on.")
+    # A class that y lacks is fine, as in a small test set. Not so -1 where y says 0.
+    if len(labels) == 2 and (predicted < 0).any() and len(np.unique(predict(X))) == 2:
+        raise InvalidInputError(
+            f"The classifier predicts {listing(np.unique(predict(X)))}, but y holds "
+            f"{listing(np.unique(np.concatenate(labels)))}. Pass the labels it was trained on."
+        )
     if X.shape[1] == 2:
         box = canvas.limits_around(X, limits)
         ax = canvas.axes_or_new(ax)

@@ -1,6 +1,6 @@
 """Labelled points, in any number of dimensions and classes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -88,6 +88,10 @@ def number_classes(y: Any, length: int, names: Sequence[Any] | None = None) -> t
     texts = [canvas.plain(f"{item:g}" if isinstance(item, float) else item) for item in found.tolist()]
     if labels.dtype.kind in "if" and set(found.tolist()) <= {-1, 1}:
         classes, texts = (labels > 0).astype(np.intp), ["$y = -1$", "$y = +1$"]
+    if isinstance(names, Mapping | Set | str):  # Their order says nothing about the labels.
+        raise InvalidInputError(
+            f"class_names is a {type(names).__name__}. Give a list, in the order of the sorted labels."
+        )
     if names is not None:
         if len(names) != len(texts):
             raise InvalidInputError(f"There are {len(texts)} classes but {len(names)} names. Give one each.")

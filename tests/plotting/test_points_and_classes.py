@@ -88,3 +88,14 @@ def test_images_are_drawn_row_by_row():
 def test_bad_data_is_explained(call, message):
     with pytest.raises(InvalidInputError, match=message):
         call(new_axes())
+
+
+@pytest.mark.parametrize("names", [{1: "ill", -1: "well"}, {"ill", "well"}])
+def test_class_names_without_an_order_are_refused_and_not_mismatched(names):
+    with pytest.raises(InvalidInputError, match="order of the sorted labels"):
+        plot_points([[0, 0], [1, 1]], [-1, 1], class_names=names)
+
+
+def test_signed_predictions_against_labels_zero_and_one_are_not_drawn_as_mistakes():
+    with pytest.raises(InvalidInputError, match="predicts '-1', '1', but y holds '0', '1'"):
+        plot_classes(lambda Z: np.where(Z[:, 0] > 0, 1, -1), [[-1], [1]], [0, 1])
