@@ -124,6 +124,7 @@ def _new(args: argparse.Namespace) -> None:
     assignment, kept, backup = deal(plan, students, earlier, _progress("Dealing")), 0, None
     if earlier:
         kept = len(earlier.sheets)
+        _warn_of_changed_ids(earlier, students)
         handout.extend_assignment(folder, plan, assignment, kept, formats, _progress("Writing"))
     else:
         backup = handout.write_assignment(
@@ -145,6 +146,18 @@ def _new(args: argparse.Namespace) -> None:
         "old": backup,
     }
     emit(args, text_table(rows), payload)
+
+
+def _warn_of_changed_ids(earlier: Assignment, students: Sequence[roster.Student]) -> None:
+    """A spreadsheet turns the id 007 into 7, which would deal that student a second sheet unnoticed."""
+    listed, dealt = {student.id for student in students}, {sheet.id for sheet in earlier.sheets}
+    gone = {sheet.name: sheet.id for sheet in earlier.sheets if sheet.name and sheet.id not in listed}
+    for student in students:
+        if student.id not in dealt and student.name in gone:
+            say(
+                f"Warning: {student.name!a} has a sheet as {gone[student.name]!a} and gets another as "
+                f"{student.id!a}. If they are one student, hand out only the first."
+            )
 
 
 def _sheet_of(assignment: Assignment, student: str | None) -> Sheet | None:

@@ -62,6 +62,10 @@ def _credit(given: Number, true: Number, tolerance: Fraction | None) -> float:
         return float(distance <= _SOLVER_NOISE)
     if given.digits >= DIGITS:
         return float(distance < given.place or distance <= size * CARRIED_ROUNDING)
+    if (
+        2 * distance * 10 ** (DIGITS - given.digits) <= given.place
+    ):  # Python and calculators drop 0.730's zero.
+        return 1.0
     return 0.5 if given.digits == DIGITS - 1 and 2 * distance <= given.place else 0.0
 
 

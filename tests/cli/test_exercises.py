@@ -382,3 +382,9 @@ def test_an_answer_on_the_wrong_line_is_flagged_and_a_plain_blank_is_not(sheets)
     rows = rows_of("grades/gradebook.csv")[:5]
     assert [row["status"] for row in rows] == ["check", "check", "check", "ok", "ok"]
     assert "no answer to 1b, but the line 'b = " in rows[1]["flags"]
+
+
+def test_extending_warns_when_a_student_returns_under_another_id(sheets, capsys):
+    Path("roster.csv").write_text("id,name\n3,=1+1\n", encoding="utf-8")
+    assert run("new", "hw.toml", "roster.csv", "--extend") == 0
+    assert "has a sheet as 's003' and gets another as '3'" in capsys.readouterr().err

@@ -154,3 +154,8 @@ def test_the_most_exact_link_of_a_chain_counts(answer):
 def test_an_interval_is_not_read_as_one_of_its_ends_or_as_a_decimal(answer):
     assert marked(Between(1, 2), answer).mistake == "unreadable"
     assert marked(Between(1, 2), "1,9").score == 1
+
+
+def test_a_final_zero_need_not_be_written():
+    assert marked(Value("2*sqrt(30)/15"), 0.730).score == 1  # 0.73030
+    assert marked(Value("sqrt(3) - 1"), 0.730).score == 0.5  # 0.73205

@@ -57,16 +57,16 @@ def read_roster(
             (line, [one_line(cell) for cell in row]) for line, row in zip(grid.lines, grid.rows, strict=True)
         ]
         known = {_plain(id_column)} if id_column else {*_IDS, *_FULL_NAMES, *_FIRST_NAMES, *_LAST_NAMES}
-        found = [sum(_plain(cell) in known for cell in row) for _, row in rows[:10]]
+        found = [0 if _is_person(row) else sum(_plain(cell) in known for cell in row) for _, row in rows[:10]]
+        notes = list(grid.notes)
         if any(found):
             start = found.index(max(found))
+            notes += [f"row {line} is above the header and was left out" for line, _ in rows[:start]]
             header, rows = rows[start][1], rows[start + 1 :]
+            _require_no_wider(rows, header)
         else:
             header = _assumed_header(rows, id_column)
-        notes = [
-            *grid.notes,
-            *[f"there is no header, so the columns were taken as {', '.join(header)}"] * (not any(found)),
-        ]
+            notes.append(f"there is no header, so the columns were taken as {', '.join(header)}")
         rows = _people([(line, row + [""] * (len(header) - len(row))) for line, row in rows], header, notes)
         names = _name_columns(header, name_column)
         ids = _id_columns(header, rows, id_column) or names
@@ -81,6 +81,22 @@ _Rows = list[tuple[int, list[str]]]
 
 def _titles(header: Sequence[str], columns: Sequence[int]) -> str:
     return " + ".join(ascii(header[column]) for column in columns)
+
+
+def _is_person(row: list[str]) -> bool:
+    """Whether a row holds an id or an address, and so is no header even if someone is called Sid or Last."""
+    return any(re.fullmatch(r"[a-z]?\d{3,}|\S+@\S+", cell, re.IGNORECASE) for cell in row[:3]) or any(
+        cell.isdigit() for cell in row[:1]
+    )
+
+
+def _require_no_wider(rows: _Rows, header: list[str]) -> None:
+    for line, row in rows:
+        if any(row[len(header) :]):
+            raise InvalidInputError(
+                f"Row {line} has {len(row)} cells, but the header has {len(header)}. "
+                "Put quotes around a name that contains a comma, or name every column."
+            )
 
 
 def _assumed_header(rows: _Rows, id_column: str | None) -> list[str]:

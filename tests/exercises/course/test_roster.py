@@ -78,3 +78,14 @@ def test_columns_can_be_named(tmp_path):
 def test_an_unclear_roster_is_refused(tmp_path, text, message):
     with pytest.raises(InvalidInputError, match=message):
         read(tmp_path, text)
+
+
+def test_a_student_named_like_a_column_is_not_the_header(tmp_path):
+    (tmp_path / "r.csv").write_text("1001,One\n1002,Sid\n1003,Last\n")
+    assert read_roster(tmp_path / "r.csv")[0] == [("1001", "One"), ("1002", "Sid"), ("1003", "Last")]
+
+
+def test_a_name_split_by_its_comma_is_refused_and_not_cut(tmp_path):
+    (tmp_path / "r.csv").write_text("name,id\nStudent One,1\nTwo, Student,2\nStudent Three,3\n")
+    with pytest.raises(InvalidInputError, match="Row 3 has 3 cells"):
+        read_roster(tmp_path / "r.csv")
