@@ -96,6 +96,17 @@ def test_a_false_number_or_a_warning_stops_the_build(code, message):
         notebooks.run(v4.new_notebook(cells=[v4.new_code_cell(code)]), "trial", "slides")
 
 
+@needs_the_extra
+def test_a_notebook_without_the_package_or_its_wheel_says_what_to_download(tmp_path, monkeypatch):
+    from lectures.builder import notebooks
+
+    setup = notebooks.export(lectures()[0], "course.whl").cells[1].source
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
+    with pytest.raises(ModuleNotFoundError, match=r"Download course\.whl"):
+        exec(setup, {})
+
+
 def test_the_reference_has_every_public_name(tmp_path):
     reference.write_pages(tmp_path)
     for module in reference.public_modules():
