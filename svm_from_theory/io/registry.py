@@ -1,8 +1,5 @@
-"""Which kinds of problem and solution can be saved. `io/machines.py` adds the SVM's relatives."""
+"""Which kinds of problem and solution can be saved. The names and fields are part of the file format."""
 
-import importlib
-import importlib.util
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from svm_from_theory.problem import Problem
@@ -20,40 +17,33 @@ class ProblemKind:
     fields: tuple[str, ...]
 
 
-_problems: dict[str, ProblemKind] = {}
-_tasks: dict[type, str] = {}
-
-
-def register_problem(name: str, kind: type, *, fields: Sequence[str]) -> None:
-    """Let problems of this class be saved. The name and the fields become part of the file format."""
-    _problems[name] = ProblemKind(name, kind, tuple(fields))
-
-
-def register_solution(kind: type, *, task: str) -> None:
-    """Let solutions of this class be saved as models, through their `expansion`."""
-    assert task in TASKS
-    _tasks[kind] = task
-
-
-def _register_all() -> None:
-    # Deferred, so that reading a data file loads no solver.
-    from svm_from_theory.machines import multiclass
-
-    register_problem("classification", Problem, fields=("X", "y", "kernel", "C"))
-    register_problem("multiclass", multiclass.MulticlassProblem, fields=("X", "y", "kernel", "C", "scheme"))
-    for kind in (Solution, KernelExpansion, multiclass.MulticlassSolution, multiclass.MulticlassExpansion):
-        register_solution(kind, task="classification")
-    if importlib.util.find_spec("svm_from_theory.io.machines"):
-        importlib.import_module("svm_from_theory.io.machines")
-
-
 def problem_kinds() -> dict[str, ProblemKind]:
     """Every kind of problem, by its name in files."""
-    _register_all()
-    return _problems
+    from svm_from_theory import machines  # Deferred, so that reading a data file loads no solver.
+
+    kinds = [
+        ProblemKind("classification", Problem, ("X", "y", "kernel", "C")),
+        ProblemKind("multiclass", machines.MulticlassProblem, ("X", "y", "kernel", "C", "scheme")),
+        ProblemKind("two-norm", machines.TwoNormProblem, ("X", "y", "kernel", "C")),
+        ProblemKind("regression", machines.RegressionProblem, ("X", "y", "kernel", "C", "epsilon")),
+        ProblemKind("nu", machines.NuProblem, ("X", "y", "kernel", "nu", "weights")),
+        ProblemKind("one-class", machines.OneClassProblem, ("X", "kernel", "nu", "weights")),
+        ProblemKind("lp", machines.LPProblem, ("X", "y", "kernel", "C")),
+    ]
+    return {kind.name: kind for kind in kinds}
 
 
 def task_of(solution: object) -> str | None:
     """What a solution's decision values mean, or None if it is no solution."""
-    _register_all()
-    return next((_tasks[kind] for kind in type(solution).__mro__ if kind in _tasks), None)
+    from svm_from_theory import machines
+    from svm_from_theory.machines.multiclass import MulticlassExpansion, MulticlassSolution
+
+    tasks = {
+        "regression": (machines.RegressionSolution,),
+        "novelty": (machines.OneClassSolution,),
+        "classification": (
+            *(Solution, KernelExpansion, MulticlassSolution, MulticlassExpansion),
+            *(machines.TwoNormSolution, machines.NuSolution, machines.LPSolution),
+        ),
+    }
+    return next((task for task, kinds in tasks.items() if isinstance(solution, kinds)), None)
