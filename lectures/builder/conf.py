@@ -6,7 +6,7 @@ from docutils import nodes
 
 project = html_title = "SVMs from theory"
 extensions = ["myst_nb"]
-myst_enable_extensions = ["dollarmath"]
+myst_enable_extensions = ["dollarmath", "html_image"]
 myst_heading_anchors = 3
 nb_execution_mode = "off"
 nb_merge_streams = True

@@ -17,7 +17,7 @@ from . import ROOT, BuildError, write
 HOW_TO = ("students", "lecturers", "solver-authors", "conventions", "theory-map")
 _STAND_INS = {"figures": "/gallery.md", "figures/README.md": "/gallery.md", "lectures": "/lectures/README.md"}
 _INLINE_IMAGE = re.compile(r'src="data:image/(png|gif);base64,([^"]+)"([^>]*)')
-_LINK = re.compile(r"(?<=\]\()(?!\w+:|#)[^)#\s]+")
+_LINK = re.compile(r"""(?:(?<=\]\()|(?<= src="))(?!\w+:|#)[^)#\s"]+""")
 
 
 def _pictures(sources: Path) -> Path:
