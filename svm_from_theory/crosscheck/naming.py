@@ -22,6 +22,7 @@ from svm_from_theory.crosscheck.detector import (
 )
 from svm_from_theory.crosscheck.dual import Dual, Fit
 from svm_from_theory.errors import InvalidInputError
+from svm_from_theory.solution import Solution
 
 # A wrong problem explains an answer only if it leaves at most this share of the true problem's violation.
 _EXPLAINS = 0.5
@@ -91,9 +92,13 @@ def near_misses(case: Case) -> Findings:
         return Findings()
     matches: list[_Match] = []
     if case.own.violation - 2 * case.own.rounding > _NOISE:
-        # Single precision is how good solvers work, and a fitted parameter can absorb any small error.
+        # A fitted parameter can absorb any small error.
         detectors = [d for d in IN_ALPHA if d.name not in ("single_precision_kernel", "threshold_too_high")]
         matches = _matches(detectors, case, allowed=_EXPLAINS_EXACTLY * case.own.violation)
+        # Single precision is how good solvers work, so it is a mistake only where it changes the classifier.
+        single = [d for d in IN_ALPHA if d.name == "single_precision_kernel"]
+        if (found := _matches(single, case, allowed=_EXPLAINS * case.own.violation)) and _moves_f(case):
+            matches += found
         matches = [match for match in matches if match.fit is not None]
     elif case.answer.bias is not None:
         bias = float(case.answer.bias.values[0])
@@ -101,6 +106,14 @@ def near_misses(case: Case) -> Findings:
             view = BiasCase(bias, case.own, _NOISE, _interval(case.own, _NOISE))
             matches = _best(list(_bias_matches(view, _EXPLAINS_EXACTLY * error)), 0)
     return Findings(tuple(match.mistake for match in matches), len(matches) > 1)
+
+
+def _moves_f(case: Case) -> bool:
+    """Whether no bias brings f within the tolerance of the optimum's at every training point."""
+    optimum = case.reference.optimum
+    if optimum is None or case.own is None:
+        return False
+    return bool(np.ptp(Solution(case.problem, case.own.alpha, 0.0)._values - optimum._values) / 2 > case.tol)
 
 
 def _matches(detectors: list[Detector], case: Case, if_fitted: float = 0, allowed: float = 0) -> list[_Match]:
