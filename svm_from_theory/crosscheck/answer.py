@@ -69,7 +69,9 @@ class Answer:
 
         0.27 may be a rounded 0.2718. But 0, 1 and 0.5 are how exact answers look, right or wrong.
         """
-        shorter = {}
+        shorter: dict[str, Rounded] = {}
+        # If one part shows two decimals, then -0.4 in another is -0.40.
+        two_decimals = any(_has_two_decimals(part.values) for part in self.parts.values())
         for name, part in self.parts.items():
             values = part.values
             if name == "alpha" and np.all((values == 0) | (values == problem.upper)):
@@ -78,9 +80,17 @@ class Answer:
             if np.all(reading.radius <= part.radius):
                 continue
             scale = 1.0 if name == "bias" else float(np.abs(values).max())
-            if reading.radius.max() <= max(_SHORT_SHARE * scale, 0.00501):
-                shorter[name] = reading
+            # Two decimals can look like two significant digits, as 0.12 beside 1 does.
+            is_short = two_decimals and np.array_equal(values, values.round(2))
+            candidates = [reading, *[to_decimals(values, 2)] * is_short]
+            for candidate in candidates:
+                if candidate.radius.max() <= max(_SHORT_SHARE * scale, 0.00501):
+                    shorter.setdefault(name, candidate)
         return replace(self, **shorter) if shorter else None
+
+
+def _has_two_decimals(values: Vector) -> bool:
+    return np.array_equal(values, values.round(2)) and not np.array_equal(values, values.round(1))
 
 
 def as_answer(problem: Problem, alpha: Any, bias: Any, w: Any) -> Answer:

@@ -25,6 +25,8 @@ from svm_from_theory.solution import Solution
 DEFAULT_TOL = 2e-3
 # Rounded numbers can pass only if the rounding is at most this share of the largest of them.
 _COARSEST, _COARSEST_SHORT = 0.1, 0.01
+# Where Problem._reach stops falling.
+_LEAST_REACH = 1e-7
 
 
 def check(
@@ -91,7 +93,8 @@ def diagnose(case: Case, readings: list[Answer], suspicious: bool = False) -> Ch
         if not reading.faults:
             if _coarseness(reading) <= coarsest * 1.001:
                 return _passed(reading)
-            if reading is rounded[0] or not _recognised(name_mistakes(rounded[0])):
+            # Multipliers that were rounded down are the optimum for a smaller C, so that is no evidence.
+            if reading is rounded[0] or not _recognised(name_mistakes(rounded[0]), "wrong_c"):
                 return _too_coarse(reading)
 
     if isinstance(case.reference.outcome, NotSeparableError):
@@ -122,8 +125,8 @@ def _coarseness(case: Case) -> float:
     return max(*shares, 0.0, 0.0 if answer.bias is None else float(answer.bias.radius[0]))
 
 
-def _recognised(findings: Findings) -> bool:
-    return any(mistake.name != "stopped_early" for mistake in findings.mistakes)
+def _recognised(findings: Findings, *unconvincing: str) -> bool:
+    return any(mistake.name not in ("stopped_early", *unconvincing) for mistake in findings.mistakes)
 
 
 def _certified(case: Case) -> bool:
@@ -173,6 +176,13 @@ def _passed(case: Case, exactly: bool = False) -> CheckReport:
     problem, subject = case.problem, _subject(case.answer.parts)
     if doubt := concavity_doubt(problem.kernel, problem.X):
         return _report(case, "undecidable", f"no KKT condition fails, but that proves no optimum: {doubt}")
+    if _w_is_lost_in_the_bias(case):
+        return _report(
+            case,
+            "undecidable",
+            "with so small a C, f varies by less than the tolerance, so nearly any w would pass, and yours "
+            "is not ours. Standardise the features or raise C.",
+        )
     if exactly:
         least = min(_violation(case) or 0.0, TIGHT_TOL)
         return _report(case, "optimal", f"{subject} right. Every KKT condition holds.", violation=least)
@@ -196,6 +206,14 @@ def _passed(case: Case, exactly: bool = False) -> CheckReport:
         return _report(case, "optimal", f"{subject} right, within the tolerance of {case.tol:.2g}.")
     reason = f"{subject} right. Every KKT condition holds to {violation:.1e}, and {case.tol:.2g} is allowed."
     return _report(case, "optimal", reason, notes=_dust_note(case))
+
+
+def _w_is_lost_in_the_bias(case: Case) -> bool:
+    """Whether w passed only because the tolerance cannot shrink any further with the spread of f."""
+    w = case.answer.w
+    if w is None or case.problem._reach > _LEAST_REACH or (optimum := case.reference.optimum) is None:
+        return False
+    return bool(case.moves_f(w.values - optimum.w, w.radius).max() > case.moves_f(optimum.w).max() / 100)
 
 
 def _rounding_note(case: Case) -> tuple[str, ...]:

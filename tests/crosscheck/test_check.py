@@ -8,6 +8,7 @@ import pytest
 
 from svm_from_theory import Problem, Solution, certify, check, solve
 from svm_from_theory.crosscheck.precision import read
+from svm_from_theory.datasets import blobs
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.kernels import Spectrum
 from tests.crosscheck.planted import names, parts, smo
@@ -270,3 +271,31 @@ def test_absurd_numbers_fail_without_a_warning(recwarn):
 def test_bad_input_names_its_cause(answer, message):
     with pytest.raises(InvalidInputError, match=message):
         check(EVERY_KIND, **answer)
+
+
+def test_two_decimals_pass_even_where_they_look_like_two_significant_digits():
+    problem = Problem(*blobs(30, noise=1.5, seed=1), C=1)
+    alpha = solve(problem).alpha.round(2)
+    assert set(alpha) == {0, 0.12, 0.48, 0.6, 1}
+    assert check(problem, alpha).verdict == "optimal"
+    assert (
+        check(problem, np.where((alpha == 0.12) | (alpha == 0.6), alpha + 0.03, alpha)).verdict
+        == "not_optimal"
+    )
+
+
+def test_a_wrong_w_does_not_pass_where_f_barely_varies():
+    X, y = blobs(30, noise=1.5, seed=1)
+    problem = Problem(X / 1000, y, C=1e-5)
+    w = solve(problem).w
+    assert check(problem, w=w)
+    assert not any(check(problem, w=wrong) for wrong in (0.9 * w, w[::-1], -w))
+
+
+@pytest.mark.parametrize("seed", [3, 6, 7, 11, 13])
+def test_an_optimum_rounded_to_two_decimals_is_never_called_wrong(seed):
+    problem = Problem(*blobs(6 + seed // 2, noise=1.5, seed=seed), C=10)
+    optimum = solve(problem)
+    for part in ("alpha", "w"):
+        report = check(problem, bias=round(optimum.bias, 2), **{part: getattr(optimum, part).round(2)})
+        assert report.verdict != "not_optimal"
