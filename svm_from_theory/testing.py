@@ -42,9 +42,13 @@ def assert_solver_correct(
     tol: float | None = None,
     seconds: float = 20.0,
 ) -> None:
-    """Fail unless `solver` finds the optimum of every problem that `check_solver` gives it."""
+    """Fail unless `solver` finds the optimum of every problem that `check_solver` gives it.
+
+    If you name the `levels`, a solver that lacks the parameters for a whole level fails too.
+    """
     __tracebackhide__ = True
-    if message := _complaint(check_solver(solver, levels=levels, tol=tol, seconds=seconds)):
+    judge = _complaint if levels is LEVELS else _complaint_or_untried
+    if message := judge(check_solver(solver, levels=levels, tol=tol, seconds=seconds)):
         raise AssertionError(message)
 
 
@@ -74,3 +78,11 @@ def assert_valid_kernel(kernel: Any, X: Any = None, *, vectorised: bool = False)
 
 def _complaint(result: Any) -> str:
     return "" if result else result.hint()
+
+
+def _complaint_or_untried(board: Any) -> str:
+    tried = {row.level for row in board.rows if row.outcome != "skipped"}
+    untried = [row for row in board.rows if row.level not in tried]
+    if untried and not any(row.failed for row in board.rows):
+        return f"The level {untried[0].level!a} could not be run: {untried[0].detail}. Add that parameter."
+    return _complaint(board)

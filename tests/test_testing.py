@@ -66,3 +66,11 @@ def test_a_function_of_matrices_is_tested_on_the_given_points():
     assert_valid_kernel(lambda X, Z: np.minimum(X, Z.T), [[1], [2], [4]], vectorised=True)
     with pytest.raises(AssertionError, match="Refuted"):
         assert_valid_kernel(lambda X, Z: np.minimum(X, Z.T), [[-1], [2]], vectorised=True)
+
+
+def test_dropping_a_parameter_does_not_pass_a_level_that_was_asked_for():
+    def linear_only(X, y, C):
+        return solve(replace(PROBLEM, X=X, y=y, C=C)).alpha
+
+    with pytest.raises(AssertionError, match="'kernel' could not be run: the solver takes no kernel"):
+        assert_solver_correct(linear_only, levels=["easy", "kernel"])

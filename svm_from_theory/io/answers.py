@@ -31,6 +31,7 @@ from svm_from_theory.io.workbook import read_workbook
 
 Named = dict[str, Any]
 _NAME_THEM = "Name the values alpha, bias and w."
+_POSITION_NAMES = ("support", "issupportvector", "sv_indices", *INDEX_NAMES)
 
 
 @dataclass(frozen=True)
@@ -209,14 +210,18 @@ def _parts(named: Named, points: int, features: int) -> FileAnswer:
                 f"{part} has {len(values)} values, but the data needs {sizes[part]}. "
                 "Check that the two files belong together."
             )
-    return FileAnswer(parts, tuple(f"{part} from {source}" for part, source in sources.items()))
+    notes = [f"{part} from {source}" for part, source in sources.items()]
+    # A misspelt bias would go unchecked, and a C in the file is not the problem's.
+    known = {"rho", "dual_coef", "sv_coef", *_POSITION_NAMES}
+    unused = [name for key, name in plain.items() if key not in known and not part_name(name)]
+    if unused := [name for name in unused if name not in unnamed and len(named) > 1]:
+        notes.append(f"not used: {listing(unused, 6)}")
+    return FileAnswer(parts, tuple(notes))
 
 
 def _in_data_order(alpha: Vector, named: Named, points: int) -> Vector:
     """α for every point, if the file says which points its values belong to."""
-    name = next(
-        (name for name in ("support", "issupportvector", "sv_indices", *INDEX_NAMES) if name in named), ""
-    )
+    name = next((name for name in _POSITION_NAMES if name in named), "")
     if not name or (len(alpha) == points and name not in INDEX_NAMES):
         return alpha
     rows = _numbers(named[name], name)

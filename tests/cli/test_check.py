@@ -135,3 +135,8 @@ def test_a_libsvm_model_brings_its_own_kernel(data, tmp_path, capsys):
     assert "C = 0.5." in " ".join(capsys.readouterr().out.split())
     assert main(["check", data, tmp_path / "model", "--C", "4"]) == 1
     assert main(["check", data, tmp_path / "model", "--kernel", "rbf"]) == 2
+
+
+def test_values_that_are_not_checked_are_named(tmp_path):
+    (tmp_path / "answer").write_text(json.dumps({"alpha": ALL["alpha"], "bais": 9, "C": 5}))
+    assert read_answer(tmp_path / "answer").sized(6, 2).notes[-1] == "not used: 'bais', 'C'"
