@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from svm_from_theory._arrays import Indices, Vector
+from svm_from_theory._arrays import ROUNDING, Indices, Vector
 from svm_from_theory.solvers.fast.gram import Floats, Gram
 from svm_from_theory.solvers.fast.loops import Loops
 from svm_from_theory.solvers.fast.newton import MAX_FREE, newton_cost, newton_step
@@ -89,6 +89,8 @@ def descend(state: State, rows: Rows, double: Callable[[], Gram], target: float,
         violation = max(lo - hi for lo, hi in limits)
         if not violation > max(target, effort.noise):
             return
+        if rounds > 20 and all(lo - hi <= max(target, 8 * ROUNDING * abs(lo)) for lo, hi in limits):
+            return  # Only the last digits of r still differ.
         effort.report(violation)
         rounds += 1
         if rounds % _SHRINK_EVERY == 0 and len(kept := _undecided(state, limits)) < rows.shrinks_below:
@@ -115,7 +117,7 @@ def descend(state: State, rows: Rows, double: Callable[[], Gram], target: float,
         effort.large.credit += cost
         effort.pace = gain / cost
         effort.record(step, beta, cost)
-        if not step.any():
+        if np.all(np.abs(step) <= ROUNDING * np.abs(beta)):  # Only the last digits of β still move.
             return
 
 

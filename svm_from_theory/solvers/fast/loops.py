@@ -76,7 +76,7 @@ def pair_steps(
 def _inverse_distances(K: Floats) -> Floats:
     """1/√(Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ). A pair's best step gains ½(rᵢ − rⱼ)² times its square."""
     diagonal = K.diagonal().copy()
-    flat = max(EPS * float(np.abs(diagonal).max()), 1e8 * float(np.finfo(K.dtype).tiny))
+    flat = (EPS * np.abs(diagonal) + 1e8 * np.finfo(K.dtype).tiny)[:, None]
     result = np.multiply(K, -2)
     result += diagonal
     result += diagonal[:, None]

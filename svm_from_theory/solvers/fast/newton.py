@@ -31,7 +31,7 @@ def newton_step(
     from scipy.linalg.blas import dtrsv
 
     size = len(r)
-    L = _factor(K)
+    L, scales = _factor(K)
     if L is None:
         return beta, 0
     sides = [side for side in (slice(0, split), slice(split, size)) if side.start < side.stop]
@@ -48,7 +48,7 @@ def newton_step(
 
     r, beta, moving = r.copy(), beta.copy(), np.ones(size, bool)
     for side in sides:
-        r[side] -= r[side].mean()
+        r[side] -= np.median(r[side])
         normal = np.zeros(size)
         normal[side] = 1
         hold(normal)
@@ -57,8 +57,9 @@ def newton_step(
         for _ in range(2):
             z -= (basis[:held] @ z) @ basis[:held]
         d = dtrsv(L, z, lower=1, trans=1) * moving
-        for side in sides:
-            d[side] -= moving[side] * (d[side].sum() / max(moving[side].sum(), 1))
+        for side in sides:  # What rounding adds to Σd is taken back where that moves r least.
+            if (shares := moving[side] * (scales.min() / scales[side])).any():
+                d[side] -= shares / shares.sum() * d[side].sum()
         if not np.isfinite(d).all():
             break
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
@@ -76,17 +77,26 @@ def newton_step(
     return beta, held
 
 
-def _factor(K: Matrix) -> Matrix | None:
-    """L with LLᵀ = K + μI on vectors that sum to zero, for nearly the least μ that rounding allows."""
+def _factor(K: Matrix) -> tuple[Matrix | None, Vector]:
+    """L with LLᵀ = K + diag(μ) on vectors that sum to zero, and each point's scale, which μ follows.
+
+    μ is nearly the least that rounding allows, so an outlier's huge values do not drown the other points.
+    """
     from scipy.linalg.lapack import dpotrf
 
-    size, scale = len(K), max(float(np.abs(K.diagonal()).max()), float(np.abs(K[0]).max()), 1e-290)
-    # Centring removes any shift, and the constant fills the direction that centring emptied.
-    K -= K.mean(axis=0)
-    K -= K.mean(axis=1, keepdims=True) - scale / size
-    for mu in (4 * EPS * size * scale, 1e3 * EPS * size * scale):
-        K.flat[:: size + 1] += mu
+    # Moving the origin to one point removes any shift, and a constant fills the direction that this empties.
+    sizes = np.abs(K.diagonal())
+    origin = int(sizes.argmin())
+    row = K[origin].copy()
+    K -= row
+    K -= (row - row[origin])[:, None]
+    sizes += np.abs(K.diagonal())
+    typical = float(np.median(sizes) or sizes.max()) + 1e-290
+    K += typical
+    sizes += typical
+    for share in (2 * EPS * len(K), 1e3 * EPS * len(K)):
+        K.flat[:: len(K) + 1] += share * sizes
         L, failed = dpotrf(K.T, lower=1, clean=0)
         if not failed:
-            return L
-    return None
+            return L, sizes
+    return None, sizes

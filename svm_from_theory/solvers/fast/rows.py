@@ -48,8 +48,11 @@ class Rows:
 
     @cached_property
     def scale(self) -> float:
-        """The size of typical large kernel values, from a sample."""
-        return float(np.abs(self.gram.block(np.arange(0, self.count, self.count // 64 + 1))).max())
+        """The size of typical large kernel values, from a sample. Outliers have tiny multipliers to match."""
+        sample = np.abs(self.gram.block(np.arange(0, self.count, self.count // 64 + 1)))
+        rank = len(sample) * 3 // 4
+        typical = max(np.sort(sample.diagonal())[rank], np.sort(sample, axis=None)[rank * len(sample)])
+        return float(typical or sample.max())
 
     def block(self, points: Indices) -> Floats:
         """K[points, points], from the cache where that is quicker."""

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from sklearn.svm import SVR, NuSVC, OneClassSVM
 
-from svm_from_theory.errors import InvalidInputError
+from svm_from_theory.errors import InvalidInputError, NotConvergedError
+from svm_from_theory.kernels import Polynomial
 from svm_from_theory.solvers.fast import Programme, solve_programme
 from tests.support import random_problem
 
@@ -40,6 +41,28 @@ def test_a_ridge_gives_the_two_norm_machine_whose_slacks_are_alpha_over_C(loops)
     slacks = np.maximum(0, 1 - y * (K @ c + answer.bias_interval()[0]))
     np.testing.assert_allclose(answer.a / 4, slacks, atol=1e-7)
     assert -answer.objective == pytest.approx(c @ K @ c / 2 + 2 * slacks @ slacks)
+
+
+def with_outliers(features=40):
+    points = np.random.default_rng(0).normal(size=(400, features))
+    points[:5] *= 100
+    return Polynomial(4, 1 / features), points
+
+
+def test_a_few_huge_kernel_values_do_not_stop_the_other_points(loops):
+    kernel, points = with_outliers()
+    a = solve_programme(Programme(kernel, points, y[:400], -1, np.inf, ridge=10), 1e-6).a
+    assert np.ptp((y[:400] - kernel(points) @ (a * y[:400]) - 10 * a * y[:400])[a > 0]) <= 1.01e-6
+
+
+def test_a_tolerance_below_the_last_digit_does_not_use_up_the_steps(loops):
+    # The outliers must carry weight here, and their kernel values of 1e16 drown a tolerance of 1e-12.
+    programme = Programme(*with_outliers(8), y[:400], 0, 1, start=0.995, within_class=True)
+    try:  # The residuals may happen to round to the same number, which does meet the tolerance.
+        answer = solve_programme(programme, 1e-12, max_iterations=100_000)
+    except NotConvergedError as error:
+        answer = error.solution
+    assert answer.iterations < 100_000
 
 
 @pytest.mark.parametrize(

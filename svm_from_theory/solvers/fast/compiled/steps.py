@@ -30,10 +30,8 @@ def pair_steps(
     """See `loops.pair_steps`."""
     size = len(r)
     diagonal, no_rise, no_fall = np.empty(size), np.empty(size), np.empty(size)
-    flat = 1e-290
     for k in range(size):
         diagonal[k] = K[k, k]
-        flat = max(flat, EPS * abs(diagonal[k]))
         no_rise[k] = 0.0 if beta[k] < upper[k] else np.inf
         no_fall[k] = 0.0 if beta[k] > lower[k] else np.inf
     sides = 2 if 0 < split < size else 1
@@ -51,7 +49,7 @@ def pair_steps(
         if not r_i - r[j] - no_fall[j] > target:
             idle += 1
             continue
-        best = -_MAGNITUDE
+        best, flat = -_MAGNITUDE, EPS * abs(K_ii) + 1e-290
         for n in range(first, last):
             slope = r_i - r[n] - no_fall[n]
             curvature = K_ii + diagonal[n] - 2 * K[i, n]
