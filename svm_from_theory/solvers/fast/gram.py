@@ -170,7 +170,8 @@ def single_points(kernel: Kernel, X: Points) -> Floats | None:
     with np.errstate(over="ignore", invalid="ignore"):
         if type(kernel) is Gaussian:
             points: Floats = np.empty(X.shape, np.float32)
-            mean, scale = np.ones(len(X)) @ X / len(X), math.sqrt(2 * kernel.gamma)
+            # No BLAS call here: it would leave threads spinning on the cores that the solver needs next.
+            mean, scale = np.einsum("ij->j", X) / len(X), math.sqrt(2 * kernel.gamma)
             for rows in row_blocks(len(X), 16 * X.shape[1]):
                 np.multiply(X[rows] - mean, scale, out=points[rows], casting="same_kind")
             return points if 0.2 < squared_norms(points).max() < 1e6 else None
