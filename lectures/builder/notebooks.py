@@ -73,6 +73,7 @@ def run(notebook: NotebookNode, name: str, style: str) -> None:
     """Fill in the outputs, in an empty folder and with this Python. An error or a warning stops the build."""
     environment = {**os.environ, "SVM_FROM_THEORY_STYLE": style, "MPLBACKEND": "Agg"}
     environment.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+    environment["TQDM_DISABLE"] = "1"  # On a slow day a solver's progress bar would end up on the page.
     with tempfile.TemporaryDirectory() as folder:
         # With no folders to search, "python3" is this interpreter and not some kernel of the user's.
         manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))

@@ -97,6 +97,19 @@ def test_a_false_number_or_a_warning_stops_the_build(code, message):
 
 
 @needs_the_extra
+def test_a_progress_bar_leaves_nothing_on_the_page():
+    from nbformat import v4
+
+    from lectures.builder import notebooks
+
+    code = "import svm_from_theory as svm\n_ = svm.solve(svm.Problem([[0], [1]], [-1, 1]), 'fast', progress=True)"
+    notebook = v4.new_notebook(cells=[v4.new_code_cell(code)])
+    notebooks.run(notebook, "trial", "slides")
+    assert notebook.cells[0].outputs == []
+    assert "widgets" not in notebook.metadata
+
+
+@needs_the_extra
 def test_a_notebook_without_the_package_or_its_wheel_says_what_to_download(tmp_path, monkeypatch):
     from lectures.builder import notebooks
 
