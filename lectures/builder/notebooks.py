@@ -18,6 +18,7 @@ from nbformat import NotebookNode
 from . import ROOT, BuildError
 
 CELL_SECONDS = 600
+_WIDGET = "application/vnd.jupyter.widget-view+json"
 _INSTALL = """\
 # @title Set-up: run this cell first
 import importlib.util
@@ -73,19 +74,23 @@ def run(notebook: NotebookNode, name: str, style: str) -> None:
     """Fill in the outputs, in an empty folder and with this Python. An error or a warning stops the build."""
     environment = {**os.environ, "SVM_FROM_THEORY_STYLE": style, "MPLBACKEND": "Agg"}
     environment.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
-    environment["TQDM_DISABLE"] = "1"  # On a slow day a solver's progress bar would end up on the page.
+    environment["TQDM_DISABLE"] = (
+        "1"  # On a slow day a solver shows a progress bar. This stops the text kind.
+    )
     with tempfile.TemporaryDirectory() as folder:
         # With no folders to search, "python3" is this interpreter and not some kernel of the user's.
         manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
         if os.name == "posix":
             manager.transport, manager.ip = "ipc", str(Path(folder) / "kernel")
-        client = NotebookClient(notebook, km=manager, timeout=CELL_SECONDS, record_timing=False)
+        client = NotebookClient(notebook, km=manager, timeout=CELL_SECONDS, store_widget_state=False)
         try:
             client.execute(cwd=folder, env=environment, cleanup_kc=True)
         except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
             plain = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
             raise BuildError(f"The lecture {name} failed.\n{plain}") from None
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        # The other kind of progress bar is a widget, whose scripts the page would fetch from the network.
+        cell.outputs = [output for output in cell.outputs if _WIDGET not in output.get("data", {})]
+        for output in cell.outputs:
             if output.get("name") == "stderr":
                 raise BuildError(f"The lecture {name} warned:\n{output.text}\nin the cell\n{cell.source}")

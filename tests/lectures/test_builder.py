@@ -97,12 +97,16 @@ def test_a_false_number_or_a_warning_stops_the_build(code, message):
 
 
 @needs_the_extra
-def test_a_progress_bar_leaves_nothing_on_the_page():
+@pytest.mark.parametrize(
+    "start", ["", "import sys; sys.modules['ipywidgets'] = None\n"], ids=["widget", "text"]
+)
+def test_a_progress_bar_leaves_nothing_on_the_page(start):
     from nbformat import v4
 
     from lectures.builder import notebooks
 
-    code = "import svm_from_theory as svm\n_ = svm.solve(svm.Problem([[0], [1]], [-1, 1]), 'fast', progress=True)"
+    code = f"{start}import svm_from_theory as svm\n"
+    code += "_ = svm.solve(svm.Problem([[0], [1]], [-1, 1]), 'fast', progress=True)"
     notebook = v4.new_notebook(cells=[v4.new_code_cell(code)])
     notebooks.run(notebook, "trial", "slides")
     assert notebook.cells[0].outputs == []
