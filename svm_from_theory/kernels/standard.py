@@ -234,8 +234,9 @@ class Gaussian(Kernel):
 
         def extended(points: Matrix, norm_at: int) -> tuple[Matrix, Mask]:
             # With a = √(2·gamma)·(x − centre), two extra coordinates make one product aᵀb − ½‖a‖² − ½‖b‖².
-            result = np.ones((len(points), points.shape[1] + 2))
-            result[:, :-2] = scaled = (points - centre) * math.sqrt(2 * self.gamma)
+            result = np.empty((len(points), points.shape[1] + 2))
+            scaled, result[:, -2:] = np.subtract(points, centre, out=result[:, :-2]), 1
+            scaled *= math.sqrt(2 * self.gamma)
             result[:, norm_at] = -squared_norms(scaled) / 2
             return result, result[:, norm_at] < -_FAR_EXPONENT
 
