@@ -15,6 +15,9 @@ from svm_from_theory.kernels.base import require_kernel
 
 __all__ = ["Problem"]
 
+# Tolerances stop shrinking here: any lower, and rounding the bias would exceed them.
+LEAST_REACH = 1e-7
+
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
 class Problem(Report):
@@ -82,7 +85,7 @@ class Problem(Report):
             return 1.0
         with np.errstate(over="ignore"):
             spread = self._radii.max() * (self._radii @ self.upper)
-        return float(np.clip(spread, 1e-7, 1))  # Any lower, and rounding the bias would exceed tolerances.
+        return float(np.clip(spread, LEAST_REACH, 1))
 
     def __repr__(self) -> str:
         return f"<{self._headline()}>"

@@ -62,3 +62,10 @@ def test_bad_flags_are_refused_before_the_search(capsys, monkeypatch, tmp_path, 
     assert main(["tune", "iris", *flags]) == 2
     assert message in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+def test_save_does_not_replace_a_data_file(tmp_path):
+    other = tmp_path / "test.csv"
+    other.write_text("1,2,a\n")
+    assert main(["tune", "iris", "--save", str(other)]) == 2
+    assert other.read_text() == "1,2,a\n"
