@@ -36,7 +36,9 @@ def team() -> Iterator[None]:
         yield
         return
     try:
-        size = min((library.num_threads for library in _blas().lib_controllers), default=1)
+        # cvxpy's solvers bring a BLAS built without threads. Its count of 1 is no limit of the user's.
+        threaded = [blas for blas in _blas().info() if blas.get("threading_layer") != "disabled"]
+        size = min((blas["num_threads"] for blas in threaded), default=1)
         with _blas().limit(limits=1), ThreadPoolExecutor(max(size - 1, 1)) as pool:
             _local.team = pool, size
             yield

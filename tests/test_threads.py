@@ -1,5 +1,6 @@
 import threading
 
+import cvxpy  # noqa: F401  (Its solvers load a BLAS without threads, which must not limit the team.)
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
