@@ -25,6 +25,8 @@ from svm_from_theory.solution.multipliers import (
 )
 
 _STATIONARITY = "w = sum alpha y x"
+# Over thousands of terms, rounding can leave the multipliers off by this share of the largest.
+_LAST_DIGITS = 1e-9
 
 
 @certify.register
@@ -152,7 +154,7 @@ def _absorbed_by_free_points(
     part of the residual that is orthogonal to the free points is left to measure.
     """
     statuses = {residuals[name].status for name in ("stationarity", "equality")}
-    if "undecidable" not in statuses or "fails" in statuses or not free.any():
+    if statuses == {"holds"} or not free.any():
         return {}
     problem, alpha = solution.problem, solution.alpha
     origin = problem.X[free].mean(axis=0)
@@ -163,6 +165,8 @@ def _absorbed_by_free_points(
     change = np.abs(U / S @ Vt) @ (np.abs(difference) + rounding)
     change += abs(math.fsum(alpha * problem.y)) / free.sum()
     if np.any(change >= np.minimum(alpha, problem.upper - alpha)[free]):
+        return {}
+    if "fails" in statuses and change.max() > _LAST_DIGITS * alpha.max():
         return {}
     X = problem.X - origin
     orthogonal = np.zeros_like(X) if rank == X.shape[1] else X - X @ Vt.T @ Vt

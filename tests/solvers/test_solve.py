@@ -4,6 +4,7 @@ import math
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer, load_svmlight_file
 from sklearn.preprocessing import scale
@@ -13,6 +14,8 @@ import svm_from_theory as svm
 from benchmarks.robustness import outcomes
 from svm_from_theory.errors import InvalidInputError, NotConvergedError, NotPSDError, NotSeparableError
 from svm_from_theory.kernels import Function, Gaussian, Linear, Polynomial
+from svm_from_theory.solvers import reference
+from svm_from_theory.solvers.polish import polish
 from tests.support import HARD, KERNELS, WORKED, data_file, floats, problem_of, random_problem
 
 THREE = ["primal", "dual", "smo"]
@@ -108,6 +111,15 @@ def test_unscaled_breast_cancer_is_solved_and_proved(C):
     auto, primal = svm.solve(problem), svm.solve(problem, "primal")
     assert svm.certify(auto).verdict == "optimal"
     np.testing.assert_allclose(auto.decision(X), primal.decision(X), atol=1e-5)
+
+
+def test_unscaled_spam_at_a_large_c_is_proved_although_alpha_gives_few_digits_of_w():
+    table = pd.read_csv(data_file("spam.csv.gz"))
+    problem = svm.Problem(table.iloc[:, :-1], np.where(table.iloc[:, -1] == "spam", 1, -1), C=1000)
+    formulation = reference.soft_primal(problem)
+    certificate = svm.certify(polish(formulation.solve()))
+    assert certificate.verdict == "optimal"
+    assert certificate.dual == pytest.approx(formulation.program.value, rel=1e-10)
 
 
 @pytest.mark.parametrize("kernel", [Linear(), Gaussian(gamma=1 / 13)], ids=["linear", "gaussian"])
