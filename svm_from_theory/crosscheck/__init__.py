@@ -4,14 +4,12 @@ from svm_from_theory.crosscheck.detector import Mistake
 from svm_from_theory.crosscheck.diagnosis import check
 from svm_from_theory.crosscheck.models import check_model
 from svm_from_theory.crosscheck.report import CheckReport
-from svm_from_theory.crosscheck.scoreboard import Scoreboard, check_solver
-from svm_from_theory.crosscheck.trace import TraceReport, check_trace
+from svm_from_theory.crosscheck.scoreboard import check_solver
+from svm_from_theory.crosscheck.trace import check_trace
 
 __all__ = [
     "CheckReport",
     "Mistake",
-    "Scoreboard",
-    "TraceReport",
     "check",
     "check_model",
     "check_solver",

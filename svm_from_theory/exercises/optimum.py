@@ -25,7 +25,8 @@ from svm_from_theory.exercises.rules import (
 )
 from svm_from_theory.kernels import Kernel, Linear
 from svm_from_theory.kernels.serial import from_dict, to_dict
-from svm_from_theory.solvers.exact import ExactProblem, ExactSolution, as_fraction, solve_exact
+from svm_from_theory.solvers.exact import ExactProblem, ExactSolution, solve_exact
+from svm_from_theory.solvers.exact.rationals import as_fraction
 
 # Causes that the cross-checker knows, but that do not arise with pencil and paper.
 _ONLY_IN_PROGRAMS = ("stopped_early", "threshold_too_high", "single_precision_kernel", "infeasible_start")

@@ -2,7 +2,7 @@
 
 from svm_from_theory.machines import solving  # noqa: F401 (registers with solve and certify)
 from svm_from_theory.machines.lp import LPProblem, LPSolution
-from svm_from_theory.machines.lp_solving import Sparsity, compare_sparsity
+from svm_from_theory.machines.lp_solving import compare_sparsity
 from svm_from_theory.machines.multiclass import MulticlassExpansion, MulticlassProblem, MulticlassSolution
 from svm_from_theory.machines.nu import NuProblem, NuSolution
 from svm_from_theory.machines.one_class import OneClassProblem, OneClassSolution
@@ -23,7 +23,6 @@ __all__ = [
     "RegressionProblem",
     "RegressionSolution",
     "SearchResult",
-    "Sparsity",
     "TwoNormProblem",
     "TwoNormSolution",
     "compare_sparsity",

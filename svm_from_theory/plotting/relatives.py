@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from svm_from_theory import machines
 from svm_from_theory._arrays import Matrix, Vector, as_count
 from svm_from_theory.errors import InvalidInputError
+from svm_from_theory.machines.lp_solving import Sparsity
 from svm_from_theory.plotting import canvas
 from svm_from_theory.plotting.fields import RESOLUTION, Field, joined
 from svm_from_theory.plotting.points import Entries, crowding, dots, rings
@@ -164,9 +165,9 @@ def plot_lp(solution: machines.LPSolution, ax: Axes | None = None, **options: An
     return ax
 
 
-def plot_sparsity(comparison: machines.Sparsity, ax: Axes | None = None, *, legend: bool = True) -> Axes:
+def plot_sparsity(comparison: Sparsity, ax: Axes | None = None, *, legend: bool = True) -> Axes:
     """Draw the weights that `compare_sparsity` found, one machine above the axis and one below."""
-    if not isinstance(comparison, machines.Sparsity):
+    if not isinstance(comparison, Sparsity):
         raise InvalidInputError(
             f"plot_sparsity takes compare_sparsity's result, but got {type(comparison).__name__}."
         )

@@ -18,7 +18,7 @@ from svm_from_theory.exercises.typeset.documents import FORMATS, PAPERS
 from svm_from_theory.io.atomic import PathLike
 from svm_from_theory.io.source import naming, read_text
 from svm_from_theory.kernels import Polynomial
-from svm_from_theory.solvers.exact import as_fraction
+from svm_from_theory.solvers.exact.rationals import as_fraction
 
 MOST_EXERCISES = 50
 _SETTINGS: dict[str, Any] = {

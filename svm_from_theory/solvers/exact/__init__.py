@@ -3,8 +3,7 @@
 from svm_from_theory.solvers.exact import certificate  # noqa: F401 (registers with certify)
 from svm_from_theory.solvers.exact.problem import ExactProblem
 from svm_from_theory.solvers.exact.proofs import kkt_failures
-from svm_from_theory.solvers.exact.rationals import as_fraction
 from svm_from_theory.solvers.exact.solution import ExactSolution
 from svm_from_theory.solvers.exact.solver import solve_exact
 
-__all__ = ["ExactProblem", "ExactSolution", "as_fraction", "kkt_failures", "solve_exact"]
+__all__ = ["ExactProblem", "ExactSolution", "kkt_failures", "solve_exact"]

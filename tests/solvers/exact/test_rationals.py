@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from svm_from_theory.errors import InvalidInputError
-from svm_from_theory.solvers.exact import as_fraction
-from svm_from_theory.solvers.exact.rationals import text
+from svm_from_theory.solvers.exact.rationals import as_fraction, text
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False))

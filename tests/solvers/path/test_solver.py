@@ -14,7 +14,8 @@ from svm_from_theory.errors import (
 )
 from svm_from_theory.kernels import Gaussian, Linear
 from svm_from_theory.solvers.exact import solve_exact
-from svm_from_theory.solvers.path import Event, solve_path
+from svm_from_theory.solvers.path import solve_path
+from svm_from_theory.solvers.path.result import Event
 from tests.support import HARD, KERNELS, WORKED, data_file, problem_of, random_problem
 
 
