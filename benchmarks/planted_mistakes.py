@@ -2,7 +2,7 @@
 
 Run from the repository's root, with the `test` extra installed:
 
-    python -m benchmarks.planted_mistakes --first-seed 20000 --problems 100
+    python -m benchmarks.planted_mistakes --first-seed 40000 --problems 100
 """
 
 import argparse
@@ -59,7 +59,7 @@ def table(title, results, outcomes):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--first-seed", type=int, default=20_000)
+    parser.add_argument("--first-seed", type=int, default=40_000)
     parser.add_argument("--problems", type=int, default=100, help="seeded problems for each solver")
     parser.add_argument("--only", nargs="+", choices=[*MISTAKES, *RIGHT], default=[*MISTAKES, *RIGHT])
     parser.add_argument("--verbose", action="store_true", help="list every miss")

@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from libsvm import svmutil
 from scipy.io import savemat
 
 from svm_from_theory.cli import main
@@ -130,6 +129,7 @@ def test_what_solve_prints_passes(data, tmp_path, capsys):
 
 
 def test_a_libsvm_model_brings_its_own_kernel(data, tmp_path, capsys):
+    svmutil = pytest.importorskip("libsvm.svmutil")
     svmutil.svm_save_model(str(tmp_path / "model"), svmutil.svm_train(CASE["y"], CASE["X"], "-q -c 0.5"))
     assert main(["check", data, tmp_path / "model"]) == 0
     assert "C = 0.5." in " ".join(capsys.readouterr().out.split())

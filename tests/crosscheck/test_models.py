@@ -6,8 +6,6 @@ import warnings
 import numpy as np
 import pytest
 import scipy.sparse
-from libsvm import svmutil
-from libsvm.svm import gen_svm_nodearray, libsvm
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
@@ -196,6 +194,7 @@ def test_bad_input_names_its_cause(arguments, message):
 
 
 def train(path, X, y, flags):
+    svmutil = pytest.importorskip("libsvm.svmutil")
     model = svmutil.svm_train(np.asarray(y, float).tolist(), np.asarray(X).tolist(), f"-q {flags}")
     svmutil.svm_save_model(str(path), model)
     return svmutil.svm_load_model(str(path))
@@ -203,6 +202,8 @@ def train(path, X, y, flags):
 
 def libsvm_decisions(model, Z):
     """Straight from the C library: svm_predict's buffer is too short for a nu-SVC with three classes."""
+    from libsvm.svm import gen_svm_nodearray, libsvm
+
     classes, rows = model.get_nr_class(), []
     for z in Z.tolist():
         values = (ctypes.c_double * (classes * (classes - 1) // 2))()
@@ -236,6 +237,7 @@ def test_libsvm_files_pass_and_their_decision_values_are_reproduced(tmp_path, fl
 
 
 def test_a_libsvm_file_with_a_precomputed_kernel_passes(tmp_path):
+    svmutil = pytest.importorskip("libsvm.svmutil")
     K = X @ X.T
     problem = svmutil.svm_problem(TWO.tolist(), [[i + 1, *row] for i, row in enumerate(K)], isKernel=True)
     svmutil.svm_save_model(str(tmp_path / "model"), svmutil.svm_train(problem, "-q -t 4"))
@@ -257,6 +259,7 @@ def test_a_libsvm_file_for_another_c_or_tolerance_is_named(tmp_path):
 
 
 def test_the_heart_data_passes_as_libsvm_trains_it(tmp_path):
+    svmutil = pytest.importorskip("libsvm.svmutil")
     path = data_file("heart_scale")
     svmutil.svm_save_model(str(tmp_path / "m"), svmutil.svm_train(*svmutil.svm_read_problem(str(path)), "-q"))
     data = svm.io.read_data(path)
