@@ -22,10 +22,11 @@ def class_name(model: Any, known: Any) -> str | None:
 
 
 def class_numbers(model: Any, y: Any, length: int) -> Indices:
-    """Each label's position in `classes_`."""
+    """Each label's position in `classes_`, or −1 for a class that our estimators left out as weightless."""
     labels, positions = np.ravel(y), {label: i for i, label in enumerate(model.classes_.tolist())}
     if len(labels) != length:
         raise InvalidInputError(f"X has {length} points but y has {len(labels)} labels. Give one per point.")
+    positions |= dict.fromkeys(getattr(model, "_left_out", ()), -1)
     if set(labels.tolist()) != set(positions):
         found = list(dict.fromkeys(labels.tolist()))
         raise InvalidInputError(
@@ -49,15 +50,26 @@ def _kernel_and_points(model: Any, X: Any) -> tuple[Kernel, Any]:
         )
     if model.kernel == "linear":
         return Linear(), X
-    if model.kernel == "poly":
+    if model.kernel in ("poly", "polynomial"):
         return Polynomial(model.degree, model._gamma, model.coef0), X
-    return Gaussian(gamma=model._gamma) if model.kernel == "rbf" else Sigmoid(model._gamma, model.coef0), X
+    if model.kernel in ("rbf", "gaussian"):
+        return Gaussian(gamma=model._gamma), X
+    if model.kernel == "sigmoid":
+        return Sigmoid(model._gamma, model.coef0), X
+    raise InvalidInputError(
+        f"The model's kernel {model.kernel!a} is not one that check_model knows. Build a Problem with that "
+        "kernel, and pass the multipliers to check."
+    )
+
+
+def _is_ours(model: Any) -> bool:
+    return any(kind.__module__.startswith("svm_from_theory") for kind in type(model).__mro__)
 
 
 def _support_rows(model: Any, X: Any, kept: Indices, classes: Indices) -> Indices:
     """Where the support vectors are in X. scikit-learn counts only the rows that have some weight."""
-    support, ours = np.asarray(model.support_), type(model).__module__.startswith("svm_from_theory")
-    rows = support if ours or support.max(initial=0) >= len(kept) else kept[support]
+    support = np.asarray(model.support_)
+    rows = support if _is_ours(model) or support.max(initial=0) >= len(kept) else kept[support]
     if X.ndim != 2 or not len(support) or isinstance(model.kernel, Kernel):
         return rows
     points = as_floats(model.support_vectors_, "support_vectors_")
@@ -76,19 +88,19 @@ def model_machines(model: Any, X: Any, y: Any, weights: Vector, tol: float) -> I
             f"The model was fitted on {model.shape_fit_[0]} points, but X has {len(weights)}. An optimum is "
             "optimal only for its own training data, so pass exactly that."
         )
-    kind, (kernel, X), kept = KINDS[name], _kernel_and_points(model, X), np.flatnonzero(weights > 0)
+    kind, (kernel, X) = KINDS[name], _kernel_and_points(model, X)
     classifies = kind.endswith("svc")
     classes = class_numbers(model, y, len(X)) if classifies else np.zeros(len(X), dtype=np.intp)
+    kept = np.flatnonzero((weights > 0) & (classes >= 0))
     support = _support_rows(model, X, kept, classes)
     stacked = as_floats(model.dual_coef_, "dual_coef_")
-    upper = weights * (model.C if kind in ("svc", "svr") else 1.0)
-    if kind == "svc":
-        upper = upper * model.class_weight_[classes]
+    upper = weights * model.class_weight_[classes] if kind == "svc" else weights.copy()
+    upper[kept] *= model.C if kind in ("svc", "svr") else 1.0
 
     pairs: Any = [((), stacked[0])]
     if classifies:  # Of two classes the second is positive. With more, it is the first of each pair.
         pairs = [((1, 0), stacked[0])] if len(stacked) == 1 else pair_coefficients(stacked, model.n_support_)
-    for (pair, values), bias in zip(pairs, np.ravel(model.intercept_), strict=True):
+    for k, ((pair, values), bias) in enumerate(zip(pairs, np.ravel(model.intercept_), strict=True)):
         coefficients = np.zeros(len(X))
         coefficients[support] = values
         rows = kept[np.isin(classes[kept], pair)] if pair else kept
@@ -104,4 +116,9 @@ def model_machines(model: Any, X: Any, y: Any, weights: Vector, tol: float) -> I
         )
         if name == "NuSVR":  # It is ε-regression with the ε that it found.
             fitted = replace(fitted, epsilon=implied_epsilon(fitted))
+        if name == "NuSVC" and _is_ours(model) and (model.class_weight_ != 1).any():
+            # It is the usual machine, at the C that ν chose times the weights.
+            prices = upper[rows] * model.class_weight_[classes[rows]]
+            C = np.mean(model.solutions_[k].problem.C) / prices.mean()
+            fitted = replace(fitted, kind="svc", upper=C * prices)
         yield " against ".join(ascii(str(model.classes_[i]))[1:-1] for i in pair), fitted

@@ -9,10 +9,9 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 
-from svm_from_theory._arrays import Indices, Matrix, Points, Vector
+from svm_from_theory._arrays import Indices, Matrix, Vector
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.estimators.base import KernelEstimator, Training
-from svm_from_theory.kernels import Kernel
 from svm_from_theory.machines.multiclass.expansion import votes
 
 
@@ -27,13 +26,9 @@ class PairwiseClassifier(ClassifierMixin, KernelEstimator):
     decision_function_shape: str
     break_ties: bool
 
-    def _problem(self, points: Points, y: Vector, kernel: Kernel, weights: Vector) -> Any:
-        """The problem for ±1 labels `y`, where `weights` is class weight × sample weight."""
+    def _solve_pair(self, data: Training, rows: Indices, y: Vector, class_weights: Vector) -> Any:
+        """The solution on these rows, which have the labels `y` = ±1 and these class weights."""
         raise NotImplementedError
-
-    def _pair_problem(self, data: Training, rows: Indices, y: Vector, class_weights: Vector) -> Any:
-        """The problem on these rows, for a subclass that treats the two kinds of weight apart."""
-        return self._problem(data.points[rows], y, data.kernel, data.weights[rows] * class_weights)
 
     def _fitted(self, solution: Any) -> Any:
         """The solution on the scale that scikit-learn stores."""
@@ -58,13 +53,14 @@ class PairwiseClassifier(ClassifierMixin, KernelEstimator):
                 f"A classifier needs at least two classes with positive weight, but got {len(present)} class."
             )
         self.classes_, self.class_weight_ = labels[present], class_weight[present]
+        self._left_out = np.delete(labels, present).tolist()
         members = [np.flatnonzero((codes == code) & (weights != 0)) for code in present]
 
         solutions, supports = [], []
         for first, second in [members[::-1]] if len(members) == 2 else combinations(members, 2):
             rows = np.union1d(first, second)
             signs = np.where(codes[rows] == codes[first[0]], 1.0, -1.0)
-            solutions.append(self._solve(self._pair_problem(data, rows, signs, class_weight[codes[rows]])))
+            solutions.append(self._solve_pair(data, rows, signs, class_weight[codes[rows]]))
             supports.append(rows[solutions[-1].support])
 
         by_class = [np.intersect1d(rows, np.concatenate(supports)) for rows in members]

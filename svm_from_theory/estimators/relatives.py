@@ -11,7 +11,8 @@ from svm_from_theory._arrays import Indices, Vector, as_number, as_vector, sign
 from svm_from_theory.estimators.base import KernelEstimator, Training
 from svm_from_theory.estimators.classifier import PairwiseClassifier
 from svm_from_theory.machines import NuProblem, OneClassProblem, RegressionProblem
-from svm_from_theory.machines.shares import as_share
+from svm_from_theory.machines.nu import NuSolution
+from svm_from_theory.problem import Problem
 
 
 class _OneMachine(KernelEstimator):
@@ -120,7 +121,8 @@ class NuSVC(PairwiseClassifier):
     """ν-classification, with the parameters and fitted attributes of `sklearn.svm.NuSVC`.
 
     As there, the fitted f is divided by ρ, so that its margin planes are at ±1. `solutions_` holds a
-    verified `NuSolution` for each pair of classes.
+    verified `NuSolution` for each pair of classes. With `class_weight` it holds the usual machine's
+    `Solution`, whose C is the class's weight divided by the unweighted ρ.
 
     >>> NuSVC(kernel="linear").fit([[0, 0], [3, 4]], ["no", "yes"]).coef_.round(2).tolist()
     [[0.24, 0.32]]
@@ -151,12 +153,19 @@ class NuSVC(PairwiseClassifier):
         self.decision_function_shape, self.break_ties = decision_function_shape, break_ties
         self.random_state = random_state
 
-    def _pair_problem(self, data: Training, rows: Indices, y: Vector, class_weights: Vector) -> NuProblem:
-        # The heavier class's bounds are raised and Σα is kept, so a feasible ν stays feasible.
-        weights = data.weights[rows] * (class_weights / class_weights.min())
-        nu = as_share(self.nu) * (data.weights[rows].sum() / weights.sum())
-        return NuProblem(data.points[rows], y, data.kernel, nu, None if (weights == 1).all() else weights)
+    def _solve_pair(self, data: Training, rows: Indices, y: Vector, class_weights: Vector) -> Any:
+        weights = None if (data.weights[rows] == 1).all() else data.weights[rows]
+        solution = self._solve(NuProblem(data.points[rows], y, data.kernel, self.nu, weights))
+        if (self.class_weight_ == 1).all():
+            return solution
+        # ν fixes Σα in each class, which would undo most of a class weight. So ν chooses C, and the weights
+        # multiply that.
+        usual = self._fitted(solution).problem
+        weighted = self._solve(Problem(usual.X, y, data.kernel, usual.C * class_weights))
+        return replace(weighted, status=solution.status) if solution.status == "not_converged" else weighted
 
     def _fitted(self, solution: Any) -> Any:
+        if not isinstance(solution, NuSolution):
+            return solution
         # Only an answer cut short by max_iter can have ρ ≤ 0. Any positive scale gives the same labels.
         return (solution if solution.rho > 0 else replace(solution, rho=1.0)).as_classifier()

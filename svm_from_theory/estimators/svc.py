@@ -5,10 +5,10 @@ from typing import Any
 
 from sklearn.exceptions import ConvergenceWarning
 
-from svm_from_theory._arrays import Points, Vector
+from svm_from_theory._arrays import Indices, Vector
 from svm_from_theory.errors import NotPSDError
+from svm_from_theory.estimators.base import Training
 from svm_from_theory.estimators.classifier import PairwiseClassifier
-from svm_from_theory.kernels import Kernel
 from svm_from_theory.kernels.psd import NegativeDirection
 from svm_from_theory.problem import Problem, as_penalty
 from svm_from_theory.solvers.fast import solve_fast
@@ -50,9 +50,10 @@ class SVC(PairwiseClassifier):
         self.decision_function_shape, self.break_ties = decision_function_shape, break_ties
         self.random_state = random_state
 
-    def _problem(self, points: Points, y: Vector, kernel: Kernel, weights: Vector) -> Problem:
-        C = as_penalty(self.C, 1)
-        return Problem(points, y, kernel, C if (weights == 1).all() else C * weights)
+    def _solve_pair(self, data: Training, rows: Indices, y: Vector, class_weights: Vector) -> Any:
+        C, weights = as_penalty(self.C, 1), data.weights[rows] * class_weights
+        prices = C if (weights == 1).all() else C * weights
+        return self._solve(Problem(data.points[rows], y, data.kernel, prices))
 
     def _solve(self, problem: Problem) -> Any:
         try:

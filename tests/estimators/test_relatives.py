@@ -5,7 +5,6 @@ import sklearn.svm
 from sklearn.datasets import load_diabetes, load_iris, load_wine
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import scale
-from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import check_estimator
 
 import svm_from_theory as svm
@@ -26,25 +25,23 @@ def dense(matrix):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@pytest.mark.parametrize("kind", [SVR, OneClassSVM])
-def test_scikit_learns_estimator_checks_all_pass(kind):
-    assert sum(result["status"] == "passed" for result in check_estimator(kind())) > 45
+@pytest.mark.parametrize("estimator", [SVR(), OneClassSVM(), NuSVC(nu=0.35)], ids=repr)
+def test_scikit_learns_estimator_checks_all_pass(estimator):
+    assert sum(result["status"] == "passed" for result in check_estimator(estimator)) > 45
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_nu_svc_fails_only_checks_that_scikit_learns_own_fails():
+def test_the_default_nu_fails_only_the_checks_whose_data_make_it_infeasible():
     ours, theirs = (
         {
-            result["check_name"]
+            result["check_name"]: str(result["exception"])
             for result in check_estimator(kind(), on_fail=None)
             if result["status"] == "failed"
         }
         for kind in (NuSVC, sklearn.svm.NuSVC)
     )
-    weight_checks = [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")]
-    assert ours == {"check_class_weight_classifiers", *weight_checks} <= theirs
-    for name in weight_checks:  # Their data allows no ν above 0.35.
-        getattr(estimator_checks, name)("NuSVC", NuSVC(nu=0.35))
+    assert set(ours) == {f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")}
+    assert all("infeasible" in ours[name] and "infeasible" in theirs[name] for name in ours)
 
 
 @pytest.mark.parametrize("kind", ESTIMATORS)
@@ -75,12 +72,33 @@ def test_fits_on_real_data_equal_scikit_learns(kind, variant):
     assert {svm.certify(solution).verdict for solution in ours.solutions_} == {"optimal"}
 
 
-def test_class_weights_of_nu_multiply_each_class_s_C():
+@pytest.mark.parametrize("class_weight", [{1: 1, 2: 4}, {1: 3, 2: 3}, {1: 100, 2: 0.01}])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_class_weights_multiply_the_C_that_nu_chooses(class_weight, weighted):
+    X, y = (part[50:] for part in load_iris(return_X_y=True))
+    weights = np.random.default_rng(0).uniform(0.5, 2, len(y)) if weighted else np.ones(len(y))
+    plain = sklearn.svm.NuSVC(nu=0.4, gamma=0.5, tol=1e-8).fit(X, y, weights)
+    C = np.abs(plain.dual_coef_).sum() / (0.4 * weights.sum())  # 1/ρ, since Σα = νN
+    usual = sklearn.svm.SVC(C=C, gamma=0.5, class_weight=class_weight, tol=1e-8).fit(X, y, weights)
+    ours = NuSVC(nu=0.4, gamma=0.5, class_weight=class_weight, tol=1e-8).fit(X, y, weights)
+    np.testing.assert_allclose(ours.decision_function(X), usual.decision_function(X), atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", [NuSVC, sklearn.svm.NuSVC])
+def test_a_class_weighted_fit_is_judged_on_the_problem_that_it_solved(kind):
     X, y = load_iris(return_X_y=True)
-    X, y, weights = X[50:], y[50:], {1: 1, 2: 4}
-    ours = NuSVC(nu=0.4, gamma=0.5, class_weight=weights).fit(X, y)
-    usual = sklearn.svm.SVC(C=1 / ours.solutions_[0].rho, gamma=0.5, class_weight=weights, tol=1e-8).fit(X, y)
-    np.testing.assert_allclose(ours.decision_function(X), usual.decision_function(X), atol=1e-5)
+    weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
+    model = kind(nu=0.3, gamma=0.5, class_weight={0: 1, 1: 1, 2: 4}).fit(X, y, weights)
+    assert svm.check_model(model, X, y, sample_weight=weights).verdict == "optimal"
+    assert svm.check_model(model, X, y, sample_weight=weights[::-1]).verdict == "not_optimal"
+
+
+def test_a_class_weighted_fit_is_not_converged_if_the_choice_of_C_was_cut_short():
+    X, y = (part[50:] for part in load_iris(return_X_y=True))
+    # Weights this small put every multiplier at its bound, which the second solve finds within the limit.
+    with pytest.warns(ConvergenceWarning) as caught:
+        model = NuSVC(nu=0.1, gamma=20, class_weight={1: 1e-9, 2: 1e-9}, max_iter=100).fit(X, y)
+    assert (len(caught), model.fit_status_) == (1, 1)
 
 
 def test_targets_in_tiny_units_are_still_fitted():
