@@ -267,12 +267,19 @@ class Gaussian(Kernel):
         return np.expm1(self._exponents(X, Z)) if self._is_flat(anchor) else self._checked(X, Z)
 
     def _weighted_sum(self, Z: Points, X: Points, coefficients: Vector) -> Vector:
-        exponential = np.expm1 if sums_to_zero(coefficients) and self._is_flat(X) else np.exp
+        return self._sum_with(lambda values: np.exp(values, out=values), Z, X, coefficients)
+
+    def _sum_with(
+        self, exp: Callable[[Matrix], Matrix], Z: Points, X: Points, coefficients: Vector
+    ) -> Vector:
+        """`_weighted_sum`, given an exp that is as accurate as numpy's and may overwrite its argument."""
+        if sums_to_zero(coefficients) and self._is_flat(X):
+            exp = np.expm1
         exponents = self._exponent_tiles(Z, X)
 
         def tiles(rows: slice) -> Tiles:
             tile = exponents(rows)
-            return lambda columns: exponential(values := tile(columns), out=values)
+            return lambda columns: exp(tile(columns))
 
         return self._finite(tiled_sum(len(Z), coefficients, tiles))
 

@@ -137,7 +137,7 @@ def _along_C(
     decisions = np.zeros((len(Z), len(solved)))
     if solutions:  # All the machines, at every C, share the held-out points' kernel values.
         members = [training.members[k // len(Cs)] for k in solutions]
-        decisions[:, list(solutions)] = _decisions(training.X, members, list(solutions.values()), Z)
+        decisions[:, list(solutions)] = _decisions(training.X, members, list(solutions.values()), Z, fits)
     outcomes: list[int | SVMError] = []
     for c in range(len(Cs)):
         errors = [machine for machine in solved[c :: len(Cs)] if isinstance(machine, SVMError)]
@@ -146,12 +146,13 @@ def _along_C(
     return outcomes
 
 
-def _decisions(X: Points, members: list[Indices], solutions: list[Solution], Z: Points) -> Matrix:
+def _decisions(X: Points, members: list[Indices], solutions: list[Solution], Z: Points, fits: int) -> Matrix:
     if solutions[0].problem.is_linear:
         return np.column_stack([solution.decision(Z) for solution in solutions])
     support, coefficients = joint_coefficients(members, solutions)
     biases = np.array([solution.bias for solution in solutions])
-    return solutions[0].problem.kernel._weighted_sum(Z, X[support], coefficients) + biases
+    kernel = solutions[0].problem.kernel
+    return choose_loops(len(X), fits).weighted_sum(kernel, Z, X[support], coefficients) + biases
 
 
 def _with_C(problem: Problem, C: float) -> Problem:

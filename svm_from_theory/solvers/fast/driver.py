@@ -51,14 +51,13 @@ class Workspace:
             self.rows = Rows(self.double, self.budget, self.rows.loops)
 
     def exact_values(self, coefficients: Sequence[Vector]) -> list[Vector]:
-        """K·c for each c, by the same float64 sum that prediction and certificates use."""
+        """K·c for each c, in float64."""
         matrix = np.column_stack(coefficients)
         used = matrix.any(axis=1)
         if not used.any():
             return [np.zeros(len(self.X)) for _ in coefficients]
-        if len(coefficients) == 1:
-            return [self.kernel._weighted_sum(self.X, self.X[used], matrix[used, 0])]
-        return list(self.kernel._weighted_sum(self.X, self.X[used], matrix[used]).T.copy())
+        sums = partial(self.rows.loops.weighted_sum, self.kernel, self.X, self.X[used])
+        return [sums(matrix[used, 0])] if len(coefficients) == 1 else list(sums(matrix[used]).T.copy())
 
 
 class _Run:

@@ -1,12 +1,15 @@
 import io
+import math
 import os
 import subprocess
 import sys
+from decimal import Decimal
 
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
+from svm_from_theory._threads import team
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.kernels import Gaussian, Polynomial
 from svm_from_theory.solvers.fast import progress, solve_fast
@@ -29,6 +32,37 @@ def test_cached_rows_are_the_kernels_to_single_precision(loops, kernel, rows_hel
         weights = rng.normal(size=len(points))
         np.testing.assert_allclose(rows.block(points), K[np.ix_(points, points)], rtol=3e-6, atol=1e-6)
         np.testing.assert_allclose(rows.combination(points, weights), weights @ K[points], atol=1e-4)
+
+
+@pytest.mark.parametrize("kernel", [Gaussian(gamma=0.01), Polynomial(3, 0.01, 1)])
+@pytest.mark.parametrize("size", [1, 31, 32, 33, 257, 701])
+def test_a_block_of_any_size_is_the_kernels_on_several_threads(loops, kernel, size):
+    rng = np.random.default_rng(size)
+    X, points = rng.normal(size=(800, 70)), rng.integers(0, 800, size)
+    with threadpool_limits(3), team():
+        block = loops.single_gram(kernel, X).block(points)
+    np.testing.assert_allclose(block, kernel(X[points]), rtol=3e-6, atol=1e-6)
+
+
+def test_the_compiled_exp_is_within_a_unit_of_the_last_place():
+    pytest.importorskip("numba")
+    from svm_from_theory.solvers.fast.compiled.exponential import exp_in_place
+
+    x = np.random.default_rng(0).uniform(-1, 1, (4, 1001)) * [[1e-9], [1], [30], [708]]
+    for given, value in zip(x.flat, exp_in_place(x.copy()).flat, strict=True):
+        assert abs(Decimal(value) - Decimal(given).exp()) < Decimal(np.spacing(value))
+    ends = np.array([[0, -709, -1e300, -np.inf, 710, np.inf, np.nan]])
+    np.testing.assert_array_equal(exp_in_place(ends), [[1, 0, 0, 0, np.inf, np.inf, np.nan]])
+
+
+@pytest.mark.parametrize("gamma", [1e-12, 0.1, 1e4])
+def test_the_checks_sum_is_within_the_rounding_that_certificates_allow(loops, gamma):
+    rng = np.random.default_rng(3)
+    X, c, kernel = rng.normal(size=(700, 5)), np.repeat([1.0, -1.0], 350), Gaussian(gamma=gamma)
+    # The coefficients sum to zero, so k − 1 may stand for k.
+    terms = np.expm1(-gamma * np.sum((X[:, None] - X) ** 2, axis=2)) * c
+    error = np.abs(loops.weighted_sum(kernel, X, X, c) - [math.fsum(row) for row in terms])
+    assert np.all(error <= kernel._sum_rounding(X, X, c))
 
 
 def test_the_worst_violators_are_those_that_sorting_finds(loops):

@@ -25,6 +25,8 @@ HEIGHT = 4
 WIDTH = 64 if binding.get_host_cpu_features().get("avx512f") else 16
 # Columns are finished this many at a time, while they are in the first-level cache.
 _STRIP = 256
+# A symmetric block is computed this many rows at a time. It is a multiple of HEIGHT.
+_BAND = 32
 # Up to this many features, computing a value again is as quick as storing and loading it.
 _UNCACHED_FEATURES = 24
 # The polynomial that is closest to 2^x on [−½, ½], highest power first. Its relative error is 2e-9.
@@ -137,6 +139,19 @@ def _add(
                         stored[n] = values[n]
 
 
+@compiled
+def _symmetric(rows: Floats, panels: Floats, degree: int, tops: Indices, out: Floats) -> None:
+    """The bands of rows that start at `tops`, as far as the diagonal, and their mirror images."""
+    unused = np.zeros(len(out), np.float32)
+    for top in tops:
+        end = min(top + _BAND, len(out))
+        weights = np.zeros(end - top, np.float32)
+        _add(rows[top : top + _BAND], panels, degree, weights, unused, 0, end, out, np.arange(top, end))
+        for j in range(np.uint64(top)):
+            for i in range(np.uint64(top), np.uint64(end)):
+                out[j, i] = out[i, j]
+
+
 @dataclass(frozen=True, eq=False)
 class PanelGram(Gram):
     """K = (xᵀz)^degree, or 2^−‖x − z‖² for degree 0, on the scaled points `X`."""
@@ -177,7 +192,12 @@ class PanelGram(Gram):
         return out
 
     def block(self, points: Indices) -> Floats:
-        return self.values(points, points)
+        rows, panels = self._padded(points), _panels(self.X[points])
+        out, tops = np.empty((len(points), len(points)), np.float32), np.arange(0, len(points), _BAND)
+        parts = threads_for(out.size * (self.cost + 8) / 2)
+        shares = [tops[k::parts].copy() for k in range(parts)]
+        spread(lambda share: _symmetric(rows, panels, self.degree, share, out), shares)
+        return out
 
     def _padded(self, rows: Indices) -> Floats:
         return self.X[np.concatenate([rows, np.zeros(-len(rows) % HEIGHT, np.intp)])]
