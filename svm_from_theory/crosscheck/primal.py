@@ -14,9 +14,14 @@ from svm_from_theory.problem import Problem
 
 def recover(dual: Dual, w: Rounded, tol: float) -> Fit:
     """The multipliers of a linear problem that best explain w."""
-    fits = []
+    bias, margins, blur = _margins(dual, w)
+    fits, tried = [], np.empty(0)
     for band in (tol / 1000, tol / 2, tol * 0.999):  # How close to the margin counts as on it.
-        fits.append(_recover(dual, w, band))
+        low, high = _ranges(dual, margins, band, blur)
+        if dual.bias != "penalised" and np.array_equal((low, high), tried):
+            continue
+        tried = np.array((low, high))
+        fits.append(_recover(dual, w, band, bias, low, high, blur))
         if fits[-1].violation <= tol:
             break
     return min(fits, key=lambda fit: fit.violation)
@@ -25,7 +30,8 @@ def recover(dual: Dual, w: Rounded, tol: float) -> Fit:
 def implied_C(dual: Dual, w: Rounded, tol: float) -> float | None:
     """The multiple of C for which w comes closest to being optimal, if it has points inside its margin."""
     y, X = dual.problem.y, _centred(dual)
-    _, low, high, _ = _ranges(dual, w, tol)
+    _, margins, blur = _margins(dual, w)
+    low, high = _ranges(dual, margins, tol, blur)
     if not low.any() or not np.isfinite(high).all():
         return None
     # Divide w = multiple·Σαᵢyᵢxᵢ by the multiple, and it is linear in α and 1/multiple.
@@ -37,7 +43,7 @@ def implied_C(dual: Dual, w: Rounded, tol: float) -> float | None:
 
 def best_bias(problem: Problem, w: Vector) -> float:
     """A bias that minimises the primal for this w."""
-    return _ranges(Dual(problem), exact(w), 0.0)[0] - float(problem.X.mean(axis=0) @ w)
+    return _margins(Dual(problem), exact(w))[0] - float(problem.X.mean(axis=0) @ w)
 
 
 def _centred(dual: Dual) -> Matrix:
@@ -45,21 +51,21 @@ def _centred(dual: Dual) -> Matrix:
     return X - X.mean(axis=0) if dual.bias == "free" else X
 
 
-def _ranges(dual: Dual, w: Rounded, band: float) -> tuple[float, Vector, Vector, Vector]:
-    """The best bias for w, the least and the most that each αᵢ can then be, and the doubt in each margin."""
-    y, C, X = dual.problem.y, dual.problem.upper, _centred(dual)
+def _multipliers(dual: Dual, margins: Vector) -> Vector:
+    return np.minimum(np.maximum((1 - margins) / (dual.ridge or 1e-200), 0), dual.problem.upper)
+
+
+def _margins(dual: Dual, w: Rounded) -> tuple[float, Vector, Vector]:
+    """The best bias for w, each point's margin with it, and the doubt in each margin."""
+    y, X = dual.problem.y, _centred(dual)
     values = dual.scale * (X @ w.values)
-
-    def multipliers(margins: Vector) -> Vector:
-        return np.clip((1 - margins) / (dual.ridge or 1e-200), 0, C)
-
     bias = 0.0
     if dual.bias != "zero":  # yᵀα falls as b grows. It must meet 0, or b itself if that is penalised.
         lo, hi = -1 - values.max(), 1 - values.min()
         lo, hi = min(lo, 0), max(hi, 0)
         for _ in range(60):
             bias = (lo + hi) / 2
-            alpha = multipliers(y * (values + bias))
+            alpha = _multipliers(dual, y * (values + bias))
             if y @ alpha - ROUNDING * alpha.sum() > (bias if dual.bias == "penalised" else 0):
                 lo = bias
             else:
@@ -67,15 +73,21 @@ def _ranges(dual: Dual, w: Rounded, band: float) -> tuple[float, Vector, Vector,
     margins = y * (values + bias)
     blur = dual.scale * (np.abs(X) @ w.radius)
     blur = blur + blur[np.argmin(np.abs(margins - 1))] * (dual.bias != "zero")  # The bias is in doubt too.
-    low, high = multipliers(margins + band + blur), multipliers(margins - band - blur)
+    return bias, margins, blur
+
+
+def _ranges(dual: Dual, margins: Vector, band: float, blur: Vector) -> tuple[Vector, Vector]:
+    """The least and the most that each αᵢ can be."""
+    low, high = _multipliers(dual, margins + band + blur), _multipliers(dual, margins - band - blur)
     if not dual.ridge:  # An infinite C shows here as a huge number.
         low, high = np.where(low > 1e100, 0, low), np.where(high > 1e100, np.inf, high)
-    return bias, low, high, blur
+    return low, high
 
 
-def _recover(dual: Dual, w: Rounded, band: float) -> Fit:
+def _recover(
+    dual: Dual, w: Rounded, band: float, bias: float, low: Vector, high: Vector, blur: Vector
+) -> Fit:
     y, X = dual.problem.y, _centred(dual)
-    bias, low, high, blur = _ranges(dual, w, band)
     # Each row is scaled to the change in f that its residual causes.
     spans = np.abs(X).max(axis=0)
     rows, target, slack = (X * y[:, None] * spans).T, w.values * spans, w.radius * spans
