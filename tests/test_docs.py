@@ -1,7 +1,7 @@
 """The README and the manual run as written, and their links lead somewhere.
 
 A page's `python` blocks share one namespace and its `bash` blocks one folder, in the page's order.
-Blocks that need a download, an install, a display or a benchmark are fenced `console` and not run.
+Blocks that need a download, an install or a benchmark are fenced `console` and not run.
 """
 
 import re
@@ -14,6 +14,7 @@ import matplotlib.pyplot as plt
 import pytest
 
 from svm_from_theory.cli import main
+from svm_from_theory.playground import Playground
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -40,6 +41,7 @@ def run_command(command):
 )
 def test_every_snippet_and_command_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Playground, "show", lambda playground: None)  # There is no window to wait for.
     module = types.ModuleType("page")
     monkeypatch.setitem(sys.modules, "page", module)
     for language, code in BLOCK.findall(page.read_text("utf-8")):
