@@ -11,7 +11,8 @@ from svm_from_theory.crosscheck.fitted import Fitted, implied_epsilon
 from svm_from_theory.crosscheck.libsvm import pair_coefficients
 from svm_from_theory.crosscheck.libsvm_training import match_rows
 from svm_from_theory.errors import InvalidInputError
-from svm_from_theory.kernels import Gaussian, Kernel, Linear, Polynomial, Precomputed, Sigmoid
+from svm_from_theory.kernels import Kernel, Precomputed
+from svm_from_theory.kernels.names import kernel_named
 
 KINDS = {"SVC": "svc", "NuSVC": "nu_svc", "SVR": "svr", "NuSVR": "svr", "OneClassSVM": "one_class"}
 
@@ -48,14 +49,8 @@ def _kernel_and_points(model: Any, X: Any) -> tuple[Kernel, Any]:
             f"The model was fitted on {model.shape_fit_[1]} features, but X has {X.shape[1]}. "
             "Pass its training data."
         )
-    if model.kernel == "linear":
-        return Linear(), X
-    if model.kernel in ("poly", "polynomial"):
-        return Polynomial(model.degree, model._gamma, model.coef0), X
-    if model.kernel in ("rbf", "gaussian"):
-        return Gaussian(gamma=model._gamma), X
-    if model.kernel == "sigmoid":
-        return Sigmoid(model._gamma, model.coef0), X
+    if (named := kernel_named(model.kernel, model.degree, model._gamma, model.coef0)) is not None:
+        return named, X
     raise InvalidInputError(
         f"The model's kernel {model.kernel!a} is not one that check_model knows. Build a Problem with that "
         "kernel, and pass the multipliers to check."

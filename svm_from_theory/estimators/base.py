@@ -15,8 +15,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 from svm_from_theory._arrays import Indices, Matrix, Points, Vector, as_count, as_number, as_vector
 from svm_from_theory._limits import require_dense
 from svm_from_theory.errors import InvalidInputError, NotConvergedError
-from svm_from_theory.kernels import Gaussian, Kernel, Linear, Polynomial, Precomputed, Sigmoid
+from svm_from_theory.kernels import Kernel, Linear, Precomputed
 from svm_from_theory.kernels.base import row_blocks
+from svm_from_theory.kernels.names import kernel_named
 from svm_from_theory.solvers import solve
 
 _KERNEL_NAMES = ("linear", "poly", "rbf", "sigmoid", "precomputed")
@@ -131,17 +132,10 @@ class KernelEstimator(BaseEstimator):
     def _named_kernel(self, X: Any = None) -> Kernel:
         if isinstance(self.kernel, Kernel):
             return self.kernel
-        match _OTHER_NAMES.get(str(self.kernel), self.kernel):
-            case "linear":
-                return Linear()
-            case "poly":
-                return Polynomial(self.degree, self._gamma, self.coef0)
-            case "rbf":
-                return Gaussian(gamma=self._gamma)
-            case "sigmoid":
-                return Sigmoid(self._gamma, self.coef0)
-            case "precomputed":
-                return Precomputed(X)
+        if self._is_precomputed:
+            return Precomputed(X)
+        if (kernel := kernel_named(str(self.kernel), self.degree, self._gamma, self.coef0)) is not None:
+            return kernel
         raise InvalidInputError(
             f"kernel must be one of {', '.join(_KERNEL_NAMES)}, a kernel object or a function of two "
             f"matrices, but it is {ascii(self.kernel)[:60]}."
