@@ -83,7 +83,7 @@ def name_mistakes(case: Case) -> Findings:
         in_bias = _in_bias(case, causes[0].fit if causes else None)
         unexplained += ["bias"] * ("bias" in case.faults and not in_bias)
     found += [match.mistake for match in (*causes, *in_w, *in_bias)]
-    return Findings(tuple(found), len(causes) > 1 or len(in_bias) > 1, tuple(unexplained))
+    return Findings(tuple(found), max(map(len, (causes, in_w, in_bias))) > 1, tuple(unexplained))
 
 
 def near_misses(case: Case) -> Findings:

@@ -194,16 +194,21 @@ class _Pair:
         return float(self.alpha[i] + self.y[i] * t) + 0.0, float(self.alpha[j] - self.y[j] * t) + 0.0
 
     def cause(self, taken: float, slack: float) -> str:
-        """The slip in the update formula that gives the step taken, if there is one."""
-        eta, formula = self.curvature, "The curvature is K_ii + K_jj - 2 K_ij."
+        """Every slip in the update formula that gives the step taken. Clipping can make several agree."""
+        eta = self.curvature
         slips = [
             (-self.slope, eta, "The step goes the wrong way: check the signs of E_i - E_j and of eta."),
-            (self.slope, eta + self.cross, f"The 2 is missing from eta. {formula}"),
-            (self.slope, eta + 4 * self.cross, f"eta adds 2 K_ij where it should subtract it. {formula}"),
-            (self.slope, 2 * eta, f"The step is half as long as it should be. {formula}"),
-            (self.slope, eta / 2, f"The step is twice as long as it should be. {formula}"),
+            (self.slope, eta + self.cross, "The 2 is missing from eta."),
+            (self.slope, eta + 4 * self.cross, "eta adds 2 K_ij where it should subtract it."),
+            (self.slope, 2 * eta, "The step is half as long as it should be."),
+            (self.slope, eta / 2, "The step is twice as long as it should be."),
         ]
-        for slope, curvature, cause in slips:
-            if curvature > 0 and abs(self.step_for(slope, curvature) - taken) <= slack:
-                return cause
-        return ""
+        fitting = {
+            cause: curvature
+            for slope, curvature, cause in slips
+            if curvature > 0 and abs(self.step_for(slope, curvature) - taken) <= slack
+        }
+        sentences = ["More than one slip gives this step."] * (len(fitting) > 1) + list(fitting)
+        if any(curvature != eta for curvature in fitting.values()):
+            sentences.append("The curvature is K_ii + K_jj - 2 K_ij.")
+        return " ".join(sentences)

@@ -22,6 +22,7 @@ from svm_from_theory.exercises.rules import (
     Rule,
     agreement,
     rounding_of,
+    wrong_because,
 )
 from svm_from_theory.kernels import Kernel, Linear
 from svm_from_theory.kernels.serial import from_dict, to_dict
@@ -32,9 +33,7 @@ from svm_from_theory.solvers.exact.rationals import as_fraction
 _ONLY_IN_PROGRAMS = ("stopped_early", "threshold_too_high", "single_precision_kernel", "infeasible_start")
 # No slip on a sheet leads to a number this large, and float64 could overflow on its square.
 _ABSURD = 10**12
-_STRETCHED = Judgement(
-    0.0, "Not correct. Check the length of w: points on the margin have y f(x) = 1.", "w has the wrong length"
-)
+_STRETCHED = {"w has the wrong length": "The length of w is wrong: points on the margin have y f(x) = 1."}
 
 
 def describe(X: Any, y: Any, C: Any = math.inf, kernel: Kernel | None = None) -> str:
@@ -80,10 +79,12 @@ class Optimum(Rule):
             judgement = RIGHT
         if judgement.credit:
             return judgement
-        cause = _likely_cause(self.quantity, given, solution)
-        if cause is None and self.quantity == "w" and _is_stretched(given, true):
-            return _STRETCHED
-        return cause or (_infeasibility(given, solution) if self.quantity == "alpha" else WRONG)
+        causes = _likely_causes(self.quantity, given, solution)
+        if self.quantity == "w" and _is_stretched(given, true):
+            causes |= _STRETCHED
+        if causes:
+            return wrong_because(causes)
+        return _infeasibility(given, solution) if self.quantity == "alpha" else WRONG
 
 
 def _is_stretched(given: Sequence[Number], true: Sequence[Number]) -> bool:
@@ -92,12 +93,12 @@ def _is_stretched(given: Sequence[Number], true: Sequence[Number]) -> bool:
     return len(u) > 1 and u @ v > 0 and (u @ v) ** 2 == (u @ u) * (v @ v)
 
 
-def _likely_cause(quantity: str, given: Sequence[Number], solution: ExactSolution) -> Judgement | None:
+def _likely_causes(quantity: str, given: Sequence[Number], solution: ExactSolution) -> dict[str, str]:
     """Only the words come from the cross-checker, so that improving it never changes a mark."""
     from svm_from_theory.crosscheck import check
 
     if max(abs(number.value) for number in given) > _ABSURD:
-        return None
+        return {}
     values = [float(number.value) for number in given]
     exact = all(number.digits < DIGITS for number in given)
     try:
@@ -108,11 +109,8 @@ def _likely_cause(quantity: str, given: Sequence[Number], solution: ExactSolutio
         }
         mistakes = check(solution.problem.rounded, **answer, decimals=9 if exact else None).mistakes
     except SVMError:
-        return None
-    for mistake in mistakes:
-        if mistake.name not in _ONLY_IN_PROGRAMS:
-            return Judgement(0.0, f"Not correct. A likely cause: {mistake.summary}", mistake.name)
-    return None
+        return {}
+    return {mistake.name: mistake.summary for mistake in mistakes if mistake.name not in _ONLY_IN_PROGRAMS}
 
 
 def _infeasibility(given: Sequence[Number], solution: ExactSolution) -> Judgement:

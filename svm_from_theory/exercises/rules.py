@@ -32,6 +32,15 @@ _COARSE = Judgement(
 )
 
 
+def wrong_because(causes: Mapping[str, str]) -> Judgement:
+    """No marks, and each cause's name and sentence. With small numbers, two slips often give one answer."""
+    if len(causes) == 1:
+        [(name, sentence)] = causes.items()
+        return Judgement(0.0, f"Not correct. A likely cause: {sentence}", name)
+    listed = " ".join(f"({i}) {sentence}" for i, sentence in enumerate(causes.values(), 1))
+    return Judgement(0.0, f"Not correct. Each of these fits your answer: {listed}", " / ".join(causes))
+
+
 class Rule:
     """`key` is one answer that earns full marks, and `form` tells the student what shape to give."""
 
@@ -103,12 +112,14 @@ class Value(Rule):
         tolerance = None if self.tolerance is None else Fraction(self.tolerance)
         if (judgement := agreement(given, true, tolerance)).credit:
             return judgement
-        for slip, wrong in self.slips.items():
-            if agreement(given, read_numbers(wrong, len(true)), tolerance).credit:
-                return Judgement(0.0, f"Not correct. A likely cause: {slip}.", slip)
+        causes = {
+            slip: f"{slip}."
+            for slip, wrong in self.slips.items()
+            if agreement(given, read_numbers(wrong, len(true)), tolerance).credit
+        }
         if agreement(given, [Number(-n.value, error=n.error) for n in true], tolerance).credit:
-            return Judgement(0.0, "Not correct. Check your signs.", "wrong sign")
-        return WRONG
+            causes["wrong sign"] = "the sign is wrong."
+        return wrong_because(causes) if causes else WRONG
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import random
 import shutil
 import sys
 from pathlib import Path
@@ -51,7 +52,10 @@ def original(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
     (folder / "hw.toml").write_text(PLAN)
     write_roster(folder / "roster.csv", NAMES)
-    assert run("new", folder / "hw.toml", folder / "roster.csv") == 0
+    # The plan has no seed, as in real use. The secret is pinned so that every run tests the same sheets.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("secrets.token_hex", lambda size: random.Random(0).randbytes(size).hex())
+        assert run("new", folder / "hw.toml", folder / "roster.csv") == 0
     return folder
 
 
@@ -225,6 +229,23 @@ def test_feedback_mistakes_and_gradescope_agree_with_the_gradebook(sheets):
     assert results["score"] == sum(test["score"] for test in results["tests"]) == 1
     assert sum(test["max_score"] for test in results["tests"]) == 16
     assert results["output_format"] == results["test_output_format"] == "text"
+
+
+def test_an_answer_that_fits_two_causes_is_counted_under_neither_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    # The positive point is the origin, so leaving the labels out of w also negates it.
+    plan = 'formats = ["markdown"]\nexercises = [{points = [[3, 4], [0, 0]], labels = [-1, 1]}]'
+    Path("hw.toml").write_text(plan)
+    assert run("new", "hw.toml", "--students", 1) == 0
+    [sheet] = storage.load("hw").sheets
+    Path("in").mkdir()
+    Path("in/a.txt").write_text(forms.write_form("", sheet, {"1a": "6/25, 8/25"}), encoding="utf-8")
+    graded()
+    assert [(row["mistake"], row["students"]) for row in rows_of("grades/mistakes.csv")] == [
+        ("w without labels / labels swapped", "1")
+    ]
+    feedback = Path(f"grades/feedback/{sheet.folder}.txt").read_text(encoding="utf-8")
+    assert "(1) The labels are missing from w. (2) The two classes are swapped." in feedback
 
 
 def test_one_upload_gives_one_results_file(sheets):

@@ -188,6 +188,13 @@ def test_when_several_causes_fit_all_are_listed():
     assert "More than one cause" in report.notes[0]
 
 
+def test_two_causes_of_one_wrong_w_are_called_ambiguous():
+    # The positive point is the origin, so sum(alpha_i x_i) is -w.
+    report = check(Problem([[3, 4], [0, 0]], [-1, 1]), alpha=[0.08, 0.08], w=[0.24, 0.32])
+    assert [mistake.name for mistake in report.mistakes] == ["w_without_labels", "labels_swapped"]
+    assert "More than one cause" in report.notes[0]
+
+
 def test_the_report_holds_the_distance_and_the_offending_points():
     report = check(EVERY_KIND, alpha=ALPHA, bias=-0.1)
     assert [mistake.name for mistake in report.mistakes] == ["bias_over_all_support"]

@@ -181,6 +181,14 @@ def test_the_first_wrong_step_is_found_and_explained(slip, fault, cause):
     assert report.expected == pytest.approx(right[first][list(report.pair)])
 
 
+def test_slips_that_give_the_same_step_are_all_named():
+    # eta = K_ij = 1, so dropping the 2 doubles eta: the step is 1 and not 2.
+    cause = check_trace(Problem([[1, 0], [1, 1]], [1, -1], C=10), [[0, 0], [1, 1]]).cause
+    assert all(words in cause for words in ("More than one", "The 2 is missing", "half as long"))
+    assert cause.count("The curvature is") == 1
+    assert "More than one" not in check_trace(PROBLEM, classroom_trace("no 2")).cause
+
+
 def test_a_broken_equality_a_bad_start_and_a_skipped_step_are_found():
     problem = Problem([[0], [1], [3]], [-1, 1, 1], C=5)
     assert check_trace(problem, [[0, 0, 0], [1, 2, 0]]).fault == "equality"

@@ -34,7 +34,7 @@ def changed(rule, seed):
 @pytest.mark.parametrize("kind", exercises.kinds())
 def test_the_key_earns_full_marks_a_change_none_and_floats_agree(kind, monkeypatch):
     # Naming a mistake changes no mark and takes most of the time. test_rules.py covers it.
-    monkeypatch.setattr("svm_from_theory.exercises.optimum._likely_cause", lambda *_: None)
+    monkeypatch.setattr("svm_from_theory.exercises.optimum._likely_causes", lambda *_: {})
     questions = set()
     for seed in SEEDS:
         exercise = exercises.make(kind, seed=seed)

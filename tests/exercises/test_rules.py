@@ -55,6 +55,16 @@ def test_known_slips_and_signs_are_named():
     ]
 
 
+def test_slips_that_give_the_same_number_are_all_named():
+    # With |w|^2 = 2, the width 2/|w| and the norm |w| are the same number.
+    rule = Value("1/sqrt(2)", slips={"the width": "2/sqrt(2)", "the square": "1/2", "the norm": "sqrt(2)"})
+    mark = marked(rule, "1.414")
+    assert (mark.score, mark.mistake) == (0, "the width / the norm")
+    assert mark.feedback == "Not correct. Each of these fits your answer: (1) the width. (2) the norm."
+    assert marked(rule, "0.5").feedback == "Not correct. A likely cause: the square."
+    assert marked(Value(3, slips={"it was subtracted": -3}), -3).mistake == "it was subtracted / wrong sign"
+
+
 def test_an_interval_holds_its_ends():
     answers = ("1/3", "0.333", "0.5", "1", "0.3", "1001/1000")
     assert [marked(Between("1/3", 1), text).score for text in answers] == [1, 1, 1, 1, 0, 0]
@@ -118,6 +128,39 @@ def test_the_cross_checker_names_the_mistake_without_giving_the_answer():
         mark = mark_of(exercise, **answer)
         assert (mark.score, mark.mistake) == (0, name)
         assert not any(number in mark.feedback for number in ("/25", "0.08", "0.24", "0.32"))
+
+
+@pytest.mark.parametrize(
+    ("X", "w", "mistake", "words"),
+    [
+        # alpha = (2/25, 2/25), so sum(alpha_i x_i) is -w here and 3w in the second case.
+        ([[3, 4], [0, 0]], "6/25, 8/25", "w_without_labels / labels_swapped", "classes are swapped"),
+        ([[3, 4], [6, 8]], "18/25, 24/25", "w_without_labels / w has the wrong length", "length of w"),
+    ],
+)
+def test_causes_that_give_the_same_w_are_all_named(X, w, mistake, words):
+    mark = mark_of(exercises.from_points(X, [-1, 1]), w=w)
+    assert (mark.score, mark.mistake) == (0, mistake)
+    assert "labels are missing" in mark.feedback
+    assert words in mark.feedback
+
+
+@pytest.mark.parametrize("kind", ["hard_margin", "soft_margin"])
+def test_a_slip_is_named_whatever_the_numbers_on_the_sheet(kind):
+    named = set()
+    for seed in range(70, 100):
+        exercise = exercises.make(kind, seed=seed)
+        w, b = ([Fraction(x) for x in exercise.key[name].strip("()").split(",")] for name in "wb")
+        slips = [
+            ("labels_swapped", {"w": [-x for x in w]}),
+            ("w has the wrong length", {"w": [2 * x for x in w]}),
+            *[("bias_sign", {"b": -b[0]})] * bool(b[0]),
+        ]
+        for name, answer in slips:
+            mistake = mark_of(exercise, **answer).mistake
+            assert name in mistake.split(" / "), (seed, answer)
+            named.add(mistake)
+    assert any(" / " in mistake for mistake in named), "These seeds must hold a coincidence."
 
 
 def test_a_bias_averaged_over_all_support_vectors_is_recognised():
