@@ -76,9 +76,10 @@ class Balance:
         A = np.vstack([(at.J[allowed] / units).T / lengths, np.diag(np.minimum(noise, 1e-4) + slack)])
         b = np.r_[self.gradient / units, np.zeros(len(lengths))]
         if free.any():
-            found = lsq_linear(
-                A, b, (np.where(free, -np.inf, 0), np.inf), "bvls", tol=EPS, max_iter=50 * len(free)
-            ).x
+            bounds = np.where(free, -np.inf, 0), np.inf
+            # SciPy divides by a step that can round to 0. The fit is judged later, by its residuals.
+            with np.errstate(divide="ignore", invalid="ignore"):
+                found = lsq_linear(A, b, bounds, "bvls", tol=EPS, max_iter=50 * len(free)).x
         else:
             found = nnls(A, b, maxiter=50 * len(free))[0]
         multipliers[allowed] = np.where(free, found, np.maximum(found, 0)) / lengths

@@ -1,4 +1,5 @@
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -153,6 +154,16 @@ def test_a_badly_scaled_svm_may_be_undecidable_but_is_never_misjudged(name):
         assert not best.problem.is_linear
     else:
         assert check_kkt(primal_program(best.problem), *point).verdict != "not_kkt_point"
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_failed_fit_of_the_multipliers_decides_nothing_and_warns_of_nothing(monkeypatch):
+    best = solve(random_problem(4))
+    monkeypatch.setattr(
+        "scipy.optimize.lsq_linear", lambda A, *_, **__: SimpleNamespace(x=np.zeros(A.shape[1]) / 0)
+    )
+    verdicts = [check_kkt(dual_program(best.problem), share * best.alpha).verdict for share in (1, 0.9)]
+    assert verdicts == ["undecidable", "undecidable"]
 
 
 def test_recovered_multipliers_are_alpha_in_the_primal_and_minus_the_bias_in_the_dual():
