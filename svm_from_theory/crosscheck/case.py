@@ -22,14 +22,15 @@ DRIFT = 10
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """Our own optimum, solved only if someone asks for it."""
+    """Our own optimum. Unless it is `known`, it is solved when someone first asks for it."""
 
     problem: Problem
+    known: Solution | None = None
 
     @cached_property
     def outcome(self) -> Solution | SVMError:
         try:
-            return solve(self.problem)
+            return solve(self.problem) if self.known is None else self.known
         except (NotSeparableError, NotPSDError, NotConvergedError) as error:
             return error
 

@@ -62,13 +62,27 @@ def check(
     whole = getattr(alpha, "solution", alpha)  # An exact solution holds its float one.
     if isinstance(whole, Solution) and bias is None and w is None:
         alpha, bias, w = whole.alpha, whole.bias, whole.primal_w
+    return check_against(Reference(problem), alpha, bias, w, tol=tol, decimals=decimals)
+
+
+def check_against(
+    reference: Reference,
+    alpha: Any = None,
+    bias: Any = None,
+    w: Any = None,
+    *,
+    tol: float | None = None,
+    decimals: int | None = None,
+) -> CheckReport:
+    """`check`, for a caller that may already know the optimum."""
+    problem = reference.problem
     answer = as_answer(problem, alpha, bias, w)
     decimals = None if decimals is None else as_count(decimals, "decimals", least=0)
     readings = [answer.rounded(decimals)]
     if decimals is None and (short := readings[0].rounded_short(problem)) is not None:
         readings.append(short)
     allowed = default_tol(problem) if tol is None else as_number(tol, "tol", above=0)
-    return diagnose(Case(problem, answer, allowed, Reference(problem)), readings, suspicious=tol is None)
+    return diagnose(Case(problem, answer, allowed, reference), readings, suspicious=tol is None)
 
 
 def default_tol(problem: Problem) -> float:

@@ -95,19 +95,22 @@ def _is_stretched(given: Sequence[Number], true: Sequence[Number]) -> bool:
 
 def _likely_causes(quantity: str, given: Sequence[Number], solution: ExactSolution) -> dict[str, str]:
     """Only the words come from the cross-checker, so that improving it never changes a mark."""
-    from svm_from_theory.crosscheck import check
+    from svm_from_theory.crosscheck.case import Reference
+    from svm_from_theory.crosscheck.diagnosis import check_against
 
     if max(abs(number.value) for number in given) > _ABSURD:
         return {}
     values = [float(number.value) for number in given]
     exact = all(number.digits < DIGITS for number in given)
     try:
+        optimum = solution.solution
         # Beside the right α, a wrong w or b is diagnosed as a slip in reading it off.
         answer: dict[str, Any] = {
-            "alpha": solution.solution.alpha,
+            "alpha": optimum.alpha,
             quantity: values[0] if quantity == "bias" else values,
         }
-        mistakes = check(solution.problem.rounded, **answer, decimals=9 if exact else None).mistakes
+        reference = Reference(optimum.problem, optimum)
+        mistakes = check_against(reference, **answer, decimals=9 if exact else None).mistakes
     except SVMError:
         return {}
     return {mistake.name: mistake.summary for mistake in mistakes if mistake.name not in _ONLY_IN_PROGRAMS}

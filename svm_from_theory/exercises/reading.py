@@ -168,7 +168,7 @@ def read_numbers(text: str, size: int) -> list[Number]:
     if not links:
         raise failures[-1]
     best = max(links, key=lambda link: min(number.digits or math.inf for number in link))
-    if not all(_may_be_equal(a, b) for link in links for a, b in zip(best, link, strict=True)):
+    if not all(a is b or _may_be_equal(a, b) for link in links for a, b in zip(best, link, strict=True)):
         raise UnreadableError("the two sides of an equals sign in it differ")
     return best
 
