@@ -62,21 +62,12 @@ def check(
     whole = getattr(alpha, "solution", alpha)  # An exact solution holds its float one.
     if isinstance(whole, Solution) and bias is None and w is None:
         alpha, bias, w = whole.alpha, whole.bias, whole.primal_w
-    return check_against(Reference(problem), alpha, bias, w, tol=tol, decimals=decimals)
+    return check_against(Reference(problem), as_answer(problem, alpha, bias, w), tol, decimals)
 
 
-def check_against(
-    reference: Reference,
-    alpha: Any = None,
-    bias: Any = None,
-    w: Any = None,
-    *,
-    tol: float | None = None,
-    decimals: int | None = None,
-) -> CheckReport:
+def check_against(reference: Reference, answer: Answer, tol: Any = None, decimals: Any = None) -> CheckReport:
     """`check`, for a caller that may already know the optimum."""
     problem = reference.problem
-    answer = as_answer(problem, alpha, bias, w)
     decimals = None if decimals is None else as_count(decimals, "decimals", least=0)
     readings = [answer.rounded(decimals)]
     if decimals is None and (short := readings[0].rounded_short(problem)) is not None:

@@ -95,6 +95,7 @@ def _is_stretched(given: Sequence[Number], true: Sequence[Number]) -> bool:
 
 def _likely_causes(quantity: str, given: Sequence[Number], solution: ExactSolution) -> dict[str, str]:
     """Only the words come from the cross-checker, so that improving it never changes a mark."""
+    from svm_from_theory.crosscheck.answer import as_answer
     from svm_from_theory.crosscheck.case import Reference
     from svm_from_theory.crosscheck.diagnosis import check_against
 
@@ -105,12 +106,11 @@ def _likely_causes(quantity: str, given: Sequence[Number], solution: ExactSoluti
     try:
         optimum = solution.solution
         # Beside the right α, a wrong w or b is diagnosed as a slip in reading it off.
-        answer: dict[str, Any] = {
-            "alpha": optimum.alpha,
-            quantity: values[0] if quantity == "bias" else values,
-        }
+        parts: dict[str, Any] = {"alpha": optimum.alpha, "bias": None, "w": None}
+        parts[quantity] = values[0] if quantity == "bias" else values
+        answer = as_answer(optimum.problem, **parts)
         reference = Reference(optimum.problem, optimum)
-        mistakes = check_against(reference, **answer, decimals=9 if exact else None).mistakes
+        mistakes = check_against(reference, answer, decimals=9 if exact else None).mistakes
     except SVMError:
         return {}
     return {mistake.name: mistake.summary for mistake in mistakes if mistake.name not in _ONLY_IN_PROGRAMS}
