@@ -6,9 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from svm_from_theory.crosscheck.answer import on_bound
 from svm_from_theory.crosscheck.case import Case
 from svm_from_theory.crosscheck.detector import IN_ALPHA, IN_FORM, IN_THE_END, Clue, detector
 from svm_from_theory.crosscheck.dual import Dual
+from svm_from_theory.crosscheck.precision import Rounded
 from svm_from_theory.crosscheck.primal import best_bias, implied_C
 from svm_from_theory.crosscheck.unrounding import best_in_box
 from svm_from_theory.kkt.classifier import primal_value
@@ -26,14 +28,17 @@ def _at(case: Case, C: object, ridge: float = 0.0) -> Dual:
     return Dual(replace(case.problem, C=C), ridge=ridge)  # type: ignore[arg-type]
 
 
+def _doubt_in_balance(case: Case, alpha: Rounded) -> float:
+    """How far the rounding of α can move yᵀα."""
+    return float(alpha.radius[~on_bound(case.problem, alpha.values)].sum() + alpha.radius.max())
+
+
 def _is_balanced(case: Case) -> bool:
     """Whether there is an α, and yᵀα = 0 as far as its digits can show."""
     alpha, own = case.answer.alpha, case.own
     if alpha is None or own is None:
         return False
-    doubt = (
-        alpha.radius[(alpha.values != 0) & (alpha.values != case.problem.upper)].sum() + alpha.radius.max()
-    )
+    doubt = _doubt_in_balance(case, alpha)
     return bool(abs(case.problem.y @ alpha.values) <= doubt or own.imbalance <= case.tol / 100)
 
 
@@ -228,8 +233,7 @@ def infeasible_start(case: Case) -> Iterator[Clue]:
     alpha, y = case.answer.alpha, case.problem.y
     if alpha is None or y.sum() == 0:
         return
-    inexact = (alpha.values != 0) & (alpha.values != case.problem.upper)
-    if abs(y @ alpha.values - y.sum()) <= alpha.radius[inexact].sum() + alpha.radius.max() + 1e-7:
+    if abs(y @ alpha.values - y.sum()) <= _doubt_in_balance(case, alpha) + 1e-7:
         yield Clue(f"Your sum(alpha * y) is {y.sum():.0f}, which is sum(y): its value at alpha = 1.")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from svm_from_theory._arrays import Vector, as_floats, as_vector
+from svm_from_theory._arrays import Mask, Vector, as_floats, as_vector
 from svm_from_theory.crosscheck.precision import LEAST_DECIMALS, Rounded, exact, read, to_decimals
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.problem import Problem
@@ -36,6 +36,11 @@ def part_name(name: str) -> str | None:
     """Which of "alpha", "bias" and "w" a name in someone's output stands for, if any."""
     plain = name.strip().lower().strip("_")
     return next((part for part, names in _NAMES.items() if plain in names), None)
+
+
+def on_bound(problem: Problem, alpha: Vector) -> Mask:
+    """Which multipliers are exactly 0 or exactly C."""
+    return (alpha == 0) | (alpha == problem.upper)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +79,7 @@ class Answer:
         two_decimals = any(_has_two_decimals(part.values) for part in self.parts.values())
         for name, part in self.parts.items():
             values = part.values
-            if name == "alpha" and np.all((values == 0) | (values == problem.upper)):
+            if name == "alpha" and on_bound(problem, values).all():
                 continue
             reading = read(values, least_decimals=0)
             if np.all(reading.radius <= part.radius):

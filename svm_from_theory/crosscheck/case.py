@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from svm_from_theory._arrays import EPS, Vector
-from svm_from_theory.crosscheck.answer import Answer
+from svm_from_theory.crosscheck.answer import Answer, on_bound
 from svm_from_theory.crosscheck.dual import Dual, Fit
 from svm_from_theory.crosscheck.precision import Rounded
 from svm_from_theory.crosscheck.primal import recover
@@ -102,9 +102,9 @@ class Case:
         alpha, y = self.answer.alpha, self.problem.y
         assert alpha is not None
         # Equal numbers may share one error. Those exactly on a bound each hide their own, if any.
-        on_bound = (alpha.values == 0) | (alpha.values == self.problem.upper)
-        groups = np.unique(alpha.values[~on_bound], return_inverse=True)[1]
-        errors = np.append(np.bincount(groups, (y * alpha.radius)[~on_bound]), alpha.radius[on_bound])
+        bounded = on_bound(self.problem, alpha.values)
+        groups = np.unique(alpha.values[~bounded], return_inverse=True)[1]
+        errors = np.append(np.bincount(groups, (y * alpha.radius)[~bounded]), alpha.radius[bounded])
         deviation = np.linalg.norm(errors) / np.sqrt(3)
         return bool(abs(y @ alpha.values) <= 6 * deviation + self.tol / 10 * np.abs(alpha.values).mean())
 

@@ -3,10 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from svm_from_theory._arrays import as_count, as_number
-from svm_from_theory.crosscheck.answer import Answer, as_answer
+from svm_from_theory.crosscheck.answer import Answer, as_answer, on_bound
 from svm_from_theory.crosscheck.case import Case, Reference
 from svm_from_theory.crosscheck.naming import Findings, name_mistakes, near_misses
 from svm_from_theory.crosscheck.report import CheckReport
@@ -117,9 +115,7 @@ def diagnose(case: Case, readings: list[Answer], suspicious: bool = False) -> Ch
 
 
 def _at_bounds(case: Case) -> bool:
-    return case.own is not None and bool(
-        np.all((case.own.alpha == 0) | (case.own.alpha == case.problem.upper))
-    )
+    return case.own is not None and bool(on_bound(case.problem, case.own.alpha).all())
 
 
 def _certified(case: Case) -> bool:

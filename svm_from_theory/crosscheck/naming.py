@@ -8,6 +8,7 @@ import numpy as np
 
 from svm_from_theory._arrays import Vector
 from svm_from_theory.crosscheck import alpha_mistakes, kernel_mistakes  # noqa: F401  (they register detectors)
+from svm_from_theory.crosscheck.answer import on_bound
 from svm_from_theory.crosscheck.bias_mistakes import BiasCase
 from svm_from_theory.crosscheck.case import DRIFT, Case
 from svm_from_theory.crosscheck.detector import (
@@ -221,7 +222,7 @@ def _scatter(case: Case) -> float:
     alpha, w, radii = case.answer.alpha, case.answer.w, case.problem._radii
     if alpha is None:
         return 0.0 if w is None else float(np.max(np.abs(case.problem.X) @ w.radius))
-    inexact = (alpha.values != 0) & (alpha.values != case.problem.upper)
+    inexact = ~on_bound(case.problem, alpha.values)
     return float(np.median(radii) * np.linalg.norm((radii * alpha.radius)[inexact]))
 
 
