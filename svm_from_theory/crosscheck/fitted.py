@@ -13,7 +13,7 @@ from svm_from_theory.crosscheck.case import Case, Reference
 from svm_from_theory.crosscheck.detector import mistake_of
 from svm_from_theory.crosscheck.diagnosis import diagnose
 from svm_from_theory.crosscheck.kernel_mistakes import SinglePrecision, single_precision_kernel
-from svm_from_theory.crosscheck.report import CheckReport, Distance, Offender
+from svm_from_theory.crosscheck.report import CheckReport, Distance, Offender, worst_part
 from svm_from_theory.errors import SVMError
 from svm_from_theory.kernels import Gaussian, Kernel
 from svm_from_theory.kkt.certificate import LOOSE_TOL
@@ -221,7 +221,7 @@ def combined(parts: dict[str, CheckReport]) -> CheckReport:
     """One report for the machines of a many-class model. It shows the worst of them in full."""
     if len(parts) == 1:
         return next(iter(parts.values()))
-    name, worst = CheckReport("", "", 0.0, parts=parts)._worst_part
+    name, worst = worst_part(parts)
     count = sum(part.verdict == worst.verdict for part in parts.values())
     share = f"all {count}" if count == len(parts) else f"{count} of the {len(parts)}"
     state = {"optimal": "optimal", "not_optimal": "not optimal"}.get(worst.verdict, "in doubt")

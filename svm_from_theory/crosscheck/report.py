@@ -111,12 +111,6 @@ class CheckReport(Report):
         """How far the answer is from `optimum`."""
         return self._comparison[1]
 
-    @property
-    def _worst_part(self) -> tuple[str, "CheckReport"]:
-        order = ("optimal", "undecidable", "not_optimal")
-        parts = self.parts.items() or [("", self)]
-        return max(parts, key=lambda part: (order.index(part[1].verdict), part[1].violation or 0))
-
     def _on_rows(self, rows: Any) -> "CheckReport":
         """The same report for a problem that was made from these rows of the caller's data."""
         offenders = tuple(replace(point, index=int(rows[point.index])) for point in self.offenders)
@@ -198,6 +192,12 @@ class CheckReport(Report):
             rows = [(f"point {offender.index}", offender.reason) for offender in self.offenders[:_SHOWN]]
             tables.append((title + f" (the worst {_SHOWN})" * (count > _SHOWN), rows))
         return tables
+
+
+def worst_part(parts: Mapping[str, CheckReport]) -> tuple[str, CheckReport]:
+    """The name and report of the machine with the worst verdict and, among those, the largest violation."""
+    order = ("optimal", "undecidable", "not_optimal")
+    return max(parts.items(), key=lambda part: (order.index(part[1].verdict), part[1].violation or 0))
 
 
 def _wrap(text: str, prefix: str = "") -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from svm_from_theory._arrays import Matrix
-from svm_from_theory.crosscheck.report import CheckReport
+from svm_from_theory.crosscheck.report import CheckReport, worst_part
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.plotting import canvas, views
 from svm_from_theory.plotting.fields import Field
@@ -34,7 +34,7 @@ def plot_check(
     if not isinstance(report, CheckReport):
         raise InvalidInputError(f"plot_check draws what check returns, but got {type(report).__name__}.")
     title = ", ".join(mistake.name for mistake in report.mistakes) or report.verdict
-    name, report = report._worst_part
+    name, report = worst_part(report.parts or {"": report})
     optimum, answer = report.optimum, report.solution
     if optimum is None or answer is None:
         raise InvalidInputError(
