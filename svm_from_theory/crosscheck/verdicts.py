@@ -38,7 +38,8 @@ def recognised(findings: Findings, *unconvincing: str) -> bool:
 
 
 def _report(case: Case, verdict: str, reason: str, **details: Any) -> CheckReport:
-    details.setdefault("violation", _violation(case))
+    if "violation" not in details:
+        details["violation"] = _violation(case)
     solution = as_expansion(case.problem, case.answer)
     if solution is None and case.answer.bias is not None and case.reference.optimum is not None:
         solution = replace(case.reference.optimum.expansion, bias=float(case.answer.bias.values[0]))
@@ -100,7 +101,7 @@ def passed(case: Case, exactly: bool = False) -> CheckReport:
     if violation is None:
         return _report(case, "optimal", f"{subject} right, within the tolerance of {case.tol:.2g}.")
     reason = f"{subject} right. Every KKT condition holds to {violation:.1e}, and {case.tol:.2g} is allowed."
-    return _report(case, "optimal", reason, notes=_dust_note(case))
+    return _report(case, "optimal", reason, violation=violation, notes=_dust_note(case))
 
 
 def _w_is_lost_in_the_bias(case: Case) -> bool:
