@@ -76,15 +76,11 @@ def read_answers(text: str, labels: Collection[str]) -> list[tuple[str, str]]:
     >>> read_answers("1(a) 3/8  # easy\\n1b =\\n[1 2]\\n[3 4]\\n1c =", ["1a", "1b", "1c"])
     [('1a', '3/8'), ('1b', '[1 2] [3 4]')]
     """
-    return _scan(text, labels)[0]
+    return read_form(text, labels)[0]
 
 
-def unplaced_lines(text: str, labels: Collection[str]) -> list[str]:
-    """The lines that look like answers but were not read as any."""
-    return _scan(text, labels)[1]
-
-
-def _scan(text: str, labels: Collection[str]) -> tuple[list[tuple[str, str]], list[str]]:
+def read_form(text: str, labels: Collection[str]) -> tuple[list[tuple[str, str]], list[str]]:
+    """What `read_answers` gives, and the lines that look like answers but were not read as any."""
     answers: list[list[str]] = []
     is_open, unplaced = False, []
     for whole in text.splitlines():

@@ -143,8 +143,9 @@ def collect(
             is_form = file.suffix.lower() in _TEXT_SUFFIXES
             (submission.flags if is_form else submission.others).append(f"{path.as_posix()} {fault}")
         else:
-            _merge(submission, path.as_posix(), forms.read_answers(text, labels), bool(coded))
-            for line in forms.unplaced_lines(text, labels)[:1]:
+            answers, unplaced = forms.read_form(text, labels)
+            _merge(submission, path.as_posix(), answers, bool(coded))
+            for line in unplaced[:1]:
                 submission.unplaced.append(f"the line {quote(line)} in {path.as_posix()} was not read")
     return dict(submissions), sorted(strays)
 
