@@ -18,8 +18,10 @@ from svm_from_theory.datasets.names import is_numeral
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.io import Standardizer
 from svm_from_theory.io.assemble import chosen_features
+from svm_from_theory.io.atomic import require_writable
 from svm_from_theory.io.options import Options
 from svm_from_theory.io.read import read_with
+from svm_from_theory.io.saved import require_model_path
 from svm_from_theory.problem import Problem
 
 KERNEL_ALIASES = {"rbf": "gaussian", "poly": "polynomial"}
@@ -57,6 +59,16 @@ class _Given(argparse.Action):
     ) -> None:
         setattr(namespace, self.dest, value)
         namespace.given = {*getattr(namespace, "given", ()), self.dest}
+
+
+def require_outputs(args: argparse.Namespace, inputs: list[str]) -> None:
+    """Refuse a --save or --plot that cannot be written, or that would cost another file."""
+    paths = [str(require_writable(path)) for path in (args.save, args.plot) if path is not None]
+    paths += map(os.path.realpath, inputs)
+    if len(set(paths)) < len(paths):
+        raise InvalidInputError("The data, --save and --plot need different files, or one would be lost.")
+    if args.save is not None:
+        require_model_path(args.save)
 
 
 def was_given(args: argparse.Namespace, name: str) -> bool:

@@ -17,8 +17,6 @@ from svm_from_theory.cli.reports import data_entries, quality, solution_entries
 from svm_from_theory.datasets import Dataset
 from svm_from_theory.errors import InvalidInputError, SVMError
 from svm_from_theory.io import Model, save
-from svm_from_theory.io.atomic import require_writable
-from svm_from_theory.io.saved import require_model_path
 from svm_from_theory.kernels import serial
 from svm_from_theory.kkt import certify
 from svm_from_theory.machines.multiclass import MulticlassProblem
@@ -83,12 +81,7 @@ def _check_flags(args: argparse.Namespace, machine: Machine) -> None:
         picture_format(args.plot)
         if machine is not _SVC and machine.plot is None:
             raise InvalidInputError(f"--machine {args.machine} has no picture. Leave out --plot.")
-    outputs = [require_writable(path) for path in (args.save, args.plot) if path is not None]
-    sources = [os.path.realpath(args.data)] if os.path.exists(args.data) else []
-    if len({*map(str, outputs), *sources}) < len(outputs) + len(sources):
-        raise InvalidInputError("The data, --save and --plot need different files, or one would be lost.")
-    if args.save is not None:
-        require_model_path(args.save)
+    options.require_outputs(args, [args.data] if os.path.exists(args.data) else [])
 
 
 def _class_values(data: Dataset) -> Any:

@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import os
 import shlex
 from collections.abc import Callable
 from itertools import product
@@ -18,8 +17,6 @@ from svm_from_theory.cli.solve import _class_values
 from svm_from_theory.datasets import Dataset
 from svm_from_theory.errors import InvalidInputError, SVMError
 from svm_from_theory.io import Model, save
-from svm_from_theory.io.atomic import require_writable
-from svm_from_theory.io.saved import require_model_path
 from svm_from_theory.kernels import Kernel, serial
 from svm_from_theory.machines.search import SearchResult, grid_search
 from svm_from_theory.solvers import solve
@@ -104,11 +101,7 @@ def _check_outputs(args: argparse.Namespace) -> None:
         from svm_from_theory.plotting.saving import picture_format
 
         picture_format(args.plot)
-    paths = [str(require_writable(path)) for path in (args.save, args.plot) if path is not None]
-    if len({*paths, os.path.realpath(args.data)}) <= len(paths):
-        raise InvalidInputError("The data, --save and --plot need different files, or one would be lost.")
-    if args.save is not None:
-        require_model_path(args.save)
+    options.require_outputs(args, [args.data])
 
 
 def _save(args: argparse.Namespace, result: SearchResult, data: Dataset) -> None:
