@@ -11,7 +11,7 @@ from svm_from_theory._numerics.scale import Scale, bulk_range
 from svm_from_theory._report import Rows
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.kernels import Kernel
-from svm_from_theory.machines.shares import ShareProblem, ShareSolution
+from svm_from_theory.machines.shares import ShareProblem, ShareSolution, middle_width
 from svm_from_theory.problem import Problem
 from svm_from_theory.problem.dual import Dual, FixedSum
 from svm_from_theory.solution import Solution
@@ -117,7 +117,7 @@ class NuSolution(ShareSolution):
     problem: NuProblem
     alpha: Vector
     bias: Any = ReadOff()
-    rho: Any = ReadOff(lambda self: self._middle_rho)
+    rho: Any = ReadOff(lambda self: middle_width(self.bias, *self._offsets))
 
     _problem_type = NuProblem
     _wording = Wording("alpha >= 0", "alpha <= 1", "y f >= rho where alpha < 1", "y f <= rho where alpha > 0")
@@ -149,12 +149,6 @@ class NuSolution(ShareSolution):
         return Solution(usual, self.alpha / rho, self.bias / rho, primal_w=w, **record)
 
     @property
-    def bias_interval(self) -> tuple[float, float]:
-        """Every bias that is optimal with some ρ. Its ends are equal if both classes have a free α."""
-        plus, minus = self._offsets
-        return (plus[0] + minus[0]) / 2, (plus[1] + minus[1]) / 2
-
-    @property
     def margin(self) -> float:
         """ρ/‖w‖, the distance from the boundary to each margin plane. It is ∞ when w = 0."""
         return np.inf if self._is_flat else self.rho / self._squared_norm**0.5
@@ -169,11 +163,6 @@ class NuSolution(ShareSolution):
         return self._offsets_at(
             self.problem.y * values, replace(self.problem.scale, unit=float(np.ptp(values)), extent=0.0)
         )
-
-    @property
-    def _middle_rho(self) -> float:
-        b, ((plus_lo, plus_hi), (minus_lo, minus_hi)) = self.bias, self._offsets
-        return (max(b - plus_hi, minus_lo - b) + min(b - plus_lo, minus_hi - b)) / 2
 
     @property
     def _scale(self) -> Scale:

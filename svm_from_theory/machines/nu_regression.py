@@ -9,7 +9,7 @@ import numpy as np
 from svm_from_theory._arrays import Mask, Matrix, Points, Vector, as_vector
 from svm_from_theory.kernels import Kernel
 from svm_from_theory.machines.regression import RegressionProblem, TubeProblem, TubeSolution
-from svm_from_theory.machines.shares import as_share
+from svm_from_theory.machines.shares import as_share, middle_width
 from svm_from_theory.problem.dual import Dual, FixedSum
 from svm_from_theory.solution.base import ReadOff
 from svm_from_theory.solvers.formulation import Formulation, features, signed_gram
@@ -124,7 +124,7 @@ class NuRegressionSolution(TubeSolution):
     alpha: Vector
     alpha_star: Vector
     bias: Any = ReadOff()
-    epsilon: Any = ReadOff(lambda self: self._middle_epsilon)
+    epsilon: Any = ReadOff(lambda self: max(0.0, middle_width(self.bias, *reversed(self._offsets))))
 
     _problem_type = NuRegressionProblem
 
@@ -142,32 +142,13 @@ class NuRegressionSolution(TubeSolution):
         """The dual value yᵀβ − ½βᵀKβ, with y centred. At the optimum it is also the primal value."""
         return float(self.problem._deviations @ self.coefficients - self._squared_norm / 2)
 
-    @property
-    def bias_interval(self) -> tuple[float, float]:
-        """Every bias that is optimal with some ε."""
-        top, bottom = self._offsets
-        return (top[0] + bottom[0]) / 2, (top[1] + bottom[1]) / 2
-
     def _primal_value(self, at_top: Mask) -> float:
         slacks = np.maximum(0, -self._surplus(self._f))
         tube = self.problem._price_of_width * self.epsilon
         return float(self._squared_norm / 2 + tube + self._box.upper @ slacks)
-
-    @property
-    def _coefficients(self) -> Vector:
-        return self.coefficients
-
-    @property
-    def _multipliers(self) -> Vector:
-        return np.concatenate([self.alpha, self.alpha_star])
 
     @cached_property
     def _offsets(self) -> list[tuple[float, float]]:
         """The intervals of b + ε, from α, and of b − ε, from α*."""
         errors = self.problem.y - self.training_values
         return self._offsets_at(np.concatenate([-errors, errors]), self._scale)
-
-    @property
-    def _middle_epsilon(self) -> float:
-        b, ((top_lo, top_hi), (bottom_lo, bottom_hi)) = self.bias, self._offsets
-        return max(0.0, (max(top_lo - b, b - bottom_hi) + min(top_hi - b, b - bottom_lo)) / 2)

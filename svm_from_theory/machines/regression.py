@@ -40,6 +40,9 @@ class TubeProblem(Relative):
 class TubeSolution(BaseSolution):
     """A function f within a tube of half-width `epsilon`."""
 
+    coefficients: Any
+    alpha: Any
+    alpha_star: Any
     epsilon: Any
     _wording = Wording(
         "alpha, alpha* >= 0",
@@ -56,6 +59,14 @@ class TubeSolution(BaseSolution):
     def predict(self, Z: Any) -> Vector:
         """f(z) for each point of Z."""
         return self.decision(Z)
+
+    @property
+    def _coefficients(self) -> Vector:
+        return self.coefficients
+
+    @property
+    def _multipliers(self) -> Vector:
+        return np.concatenate([self.alpha, self.alpha_star])
 
     def _surplus(self, f: Vector) -> Vector:
         errors = self.problem.y - f
@@ -209,11 +220,3 @@ class RegressionSolution(TubeSolution):
 
     def _primal_value(self, at_top: Mask) -> float:
         return float(self._squared_norm / 2 + np.sum(self.problem.C * self.slacks))
-
-    @property
-    def _coefficients(self) -> Vector:
-        return self.coefficients
-
-    @property
-    def _multipliers(self) -> Vector:
-        return np.concatenate([self.alpha, self.alpha_star])

@@ -23,6 +23,11 @@ def as_share(nu: Any) -> float:
     return share
 
 
+def middle_width(b: float, below: tuple[float, float], above: tuple[float, float]) -> float:
+    """The middle of the half-widths h, such as ρ or ε, with b − h in one interval and b + h in the other."""
+    return (max(b - below[1], above[0] - b) + min(b - below[0], above[1] - b)) / 2
+
+
 class ShareProblem(Relative):
     nu: float
     weights: Vector | None

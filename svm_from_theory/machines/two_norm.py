@@ -135,11 +135,6 @@ class TwoNormSolution(AnyBias):
         """ξᵢ = max(0, 1 − yᵢf(xᵢ)), which is αᵢ/Cᵢ at the optimum."""
         return hinge(self.problem.y * self._f)
 
-    @property
-    def margin(self) -> float:
-        """1/‖w‖, the distance from the boundary to each margin plane. It is ∞ when w = 0."""
-        return np.inf if self._is_flat else self._squared_norm**-0.5
-
     def _primal_value(self, at_top: Mask) -> float:
         penalty, slacks = self._penalty, hinge(self._feasible_margins)
         value = float(penalty + np.sum(self.problem.C * slacks**2)) / 2

@@ -139,8 +139,12 @@ class BaseSolution(Report):
 
     @property
     def bias_interval(self) -> tuple[float, float]:
-        """Every optimal bias for these multipliers. Its ends are equal unless none of them is free."""
-        return self._offsets[0]
+        """Every optimal bias for these multipliers. Its ends are equal if each fixed sum has a free one.
+
+        With two sums the offsets are b ± ρ or b ± ε, so these are the biases that suit some ρ or ε.
+        """
+        lo, hi = (sum(ends) / len(ends) for ends in zip(*self._offsets, strict=True))
+        return lo, hi
 
     @property
     def w(self) -> Vector:

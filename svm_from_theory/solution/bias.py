@@ -19,6 +19,11 @@ class AnyBias(BaseSolution):
         return self._offsets[0] if self.problem.bias == "free" else (self._tied_bias, self._tied_bias)
 
     @property
+    def margin(self) -> float:
+        """1/‖w‖, the distance from the boundary to each margin plane. It is ∞ when w = 0."""
+        return math.inf if self._is_flat else 1 / math.sqrt(self._squared_norm)
+
+    @property
     def _tied_bias(self) -> float:
         """Where a penalised bias makes the Lagrangian stationary: b = Σαᵢyᵢ. Otherwise 0."""
         return math.fsum(self._coefficients) if self.problem.bias == "penalised" else 0.0

@@ -1,6 +1,5 @@
 """An answer to a classification problem, ours or anyone's."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
@@ -72,11 +71,6 @@ class Solution(AnyBias):
     def support(self) -> Indices:
         """The indices of the support vectors: the points with αᵢ > 0. Our solvers return exact zeros."""
         return read_only(np.flatnonzero(self.alpha > 0))
-
-    @property
-    def margin(self) -> float:
-        """1/‖w‖, the distance from the boundary to each margin plane. It is ∞ when w = 0."""
-        return math.inf if self._is_flat else 1 / math.sqrt(self._squared_norm)
 
     @property
     def width(self) -> float:
