@@ -18,8 +18,6 @@ from svm_from_theory.solvers import solve
 
 # The true leave-one-out error takes one solve for each support vector.
 MAX_RETRAININGS = 1_000
-# A multiplier within this share of C is at C.
-_ON_BOUND = 1e-9
 # A solution that passes `certify` has every yf to well within this.
 _SLIGHT = 0.01
 # An f below this share of the typical one is the 0 that a solver left inexact.
@@ -57,9 +55,9 @@ def _holding_the_bias(solution: Solution) -> list[int]:
     The bias can move against a class until one of its points with α < C reaches the margin from beyond, or
     a support vector of the other class reaches it from inside. A free support vector stops it at once.
     """
-    alpha, y, C = solution.alpha, solution.problem.y, solution.problem.upper
+    alpha, y = solution.alpha, solution.problem.y
     beyond, holders = y * solution.decision(solution.problem.X) - 1, []
-    below_C = (alpha < C * (1 - _ON_BOUND)) & (beyond > -_SLIGHT)
+    below_C = ~solution.problem.scale.on_bounds(alpha)[1] & (beyond > -_SLIGHT)
 
     def room(label: int) -> Vector:
         """How far each point lets the bias move against this class."""
