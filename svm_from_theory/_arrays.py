@@ -1,6 +1,7 @@
 """Array types, and the one place where users' input becomes checked, read-only float64 arrays."""
 
 import numbers
+from collections.abc import Collection
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -123,6 +124,13 @@ def as_count(value: Any, name: str, least: int = 1) -> int:
     if not number.is_integer():
         raise InvalidInputError(f"{name} must be a whole number, but it is {number:g}.")
     return int(value)
+
+
+def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
+    """One of the `choices`."""
+    if not isinstance(value, str) or value not in choices:
+        raise InvalidInputError(f"{name} must be one of {', '.join(choices)}, but it is {ascii(value)[:40]}.")
+    return value
 
 
 def as_signed_labels(y: Any, length: int) -> Vector:

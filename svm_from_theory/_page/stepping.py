@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from svm_from_theory.algorithms import Iterate
-from svm_from_theory.algorithms.program import Program
+from svm_from_theory.algorithms.program import QP
 from svm_from_theory.algorithms.running import TOL, iterates_of
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.machines import TwoNormProblem
@@ -42,7 +42,7 @@ def iterate(problem: Any, algorithm: str, step: int) -> Iterate:
     `algorithms.run` gives the same iterates, but first tests a hard margin's separability with SciPy.
     """
     key = (algorithm, problem.X.tobytes(), problem.y.tobytes(), problem.kernel, problem.C)
-    done, rest = _runs.pop(key) if key in _runs else ([], iterates_of(Program(problem), algorithm, {}))
+    done, rest = _runs.pop(key) if key in _runs else ([], iterates_of(QP(problem), algorithm, {}))
     while len(done) <= step and not (done and has_converged(done[-1])) and (following := next(rest, None)):
         done.append(following)
     _runs.clear()

@@ -7,11 +7,11 @@ The momentum overshoots, so F ripples. A restart drops it whenever it points uph
 
 from collections.abc import Iterator
 
-from svm_from_theory.algorithms.program import Point, Program
+from svm_from_theory.algorithms.program import QP, Point
 from svm_from_theory.algorithms.projected_gradient import first_step
 
 
-def steps(program: Program, *, step_size: float | None = None, restart: bool = False) -> Iterator[Point]:
+def steps(program: QP, *, step_size: float | None = None, restart: bool = False) -> Iterator[Point]:
     """η is `step_size`, by default 1/L. `restart` is O'Donoghue and Candès's gradient test."""
     eta, k = first_step(program, step_size), 0
     a = z = program.start

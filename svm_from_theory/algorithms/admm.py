@@ -12,10 +12,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from svm_from_theory._arrays import as_number
-from svm_from_theory.algorithms.program import Point, Program
+from svm_from_theory.algorithms.program import QP, Point
 
 
-def steps(program: Program, *, rho: float | None = None) -> Iterator[Point]:
+def steps(program: QP, *, rho: float | None = None) -> Iterator[Point]:
     """Any `rho` > 0 converges. A large one closes the primal residual first, and a small one the dual."""
     rho = penalty(program, rho)
     M, m = np.hstack([program.Z, program.A.T]), program.Z.shape[1]
@@ -37,7 +37,7 @@ def steps(program: Program, *, rho: float | None = None) -> Iterator[Point]:
         yield Point(a, wb[:m], details=details)
 
 
-def penalty(program: Program, rho: float | None) -> float:
+def penalty(program: QP, rho: float | None) -> float:
     """The caller's ρ, or a guess at the size of a multiplier over the size of a slack."""
     if rho is not None:
         return as_number(rho, "rho", above=0)

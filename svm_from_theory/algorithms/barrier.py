@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from svm_from_theory._arrays import Vector, as_number
-from svm_from_theory.algorithms.program import Point, Program
+from svm_from_theory.algorithms.program import QP, Point
 
 # Newton's decrement λ² has no units. Below the first value a point is central; below the second it is as
 # central as rounding allows, once λ² stops falling.
@@ -19,7 +19,7 @@ _CENTRAL, _NEARLY_CENTRAL = 1e-18, 1e-4
 _MOST_NEWTON_STEPS = 500
 
 
-def steps(program: Program, *, t: float | None = None, mu: float = 10.0) -> Iterator[Point]:
+def steps(program: QP, *, t: float | None = None, mu: float = 10.0) -> Iterator[Point]:
     """A step is one centring, and its Newton steps are counted as passes. `t` is the first t."""
     t, mu, a = first_t(program, t), as_number(mu, "mu", above=1), program.inside
     yield Point(a)
@@ -28,7 +28,7 @@ def steps(program: Program, *, t: float | None = None, mu: float = 10.0) -> Iter
         a, t = point.a, mu * t
 
 
-def centre(program: Program, a: Vector, t: float) -> Point | None:
+def centre(program: QP, a: Vector, t: float) -> Point | None:
     """Newton's method with an equality, from `a` to a(t). None if rounding hides the way."""
     U, b, last = program.U, np.zeros(len(program.A)), np.inf
     for count in range(1, _MOST_NEWTON_STEPS):
@@ -55,7 +55,7 @@ def centre(program: Program, a: Vector, t: float) -> Point | None:
     return None
 
 
-def first_t(program: Program, t: float | None) -> float:
+def first_t(program: QP, t: float | None) -> float:
     """The caller's t, or one at which F and the wall pull about equally hard at the start."""
     if t is not None:
         return as_number(t, "t", above=0)

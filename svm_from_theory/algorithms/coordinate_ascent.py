@@ -11,13 +11,11 @@ import numpy as np
 
 from svm_from_theory._arrays import as_count
 from svm_from_theory.algorithms.pegasos import visits
-from svm_from_theory.algorithms.program import Point, Program
+from svm_from_theory.algorithms.program import QP, Point
 from svm_from_theory.errors import InvalidInputError
 
 
-def steps(
-    program: Program, *, seed: int = 0, order: str = "random", every: int | None = None
-) -> Iterator[Point]:
+def steps(program: QP, *, seed: int = 0, order: str = "random", every: int | None = None) -> Iterator[Point]:
     """A step is `every` updates, by default N. `order` is "random", "shuffled" or "cyclic"."""
     if len(program.A):
         raise InvalidInputError(

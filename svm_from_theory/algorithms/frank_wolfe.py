@@ -11,12 +11,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from svm_from_theory._arrays import Vector
-from svm_from_theory.algorithms.program import Point, Program, as_choice
+from svm_from_theory._arrays import Vector, as_choice
+from svm_from_theory.algorithms.program import QP, Point
 from svm_from_theory.errors import InvalidInputError
 
 
-def steps(program: Program, *, rule: str = "exact") -> Iterator[Point]:
+def steps(program: QP, *, rule: str = "exact") -> Iterator[Point]:
     """`rule` is "exact" (the best η in [0, 1]) or "shrinking" (η = 2/(t + 1))."""
     as_choice(rule, "rule", ("exact", "shrinking"))
     hulls = not program.is_bounded
@@ -38,7 +38,7 @@ def steps(program: Program, *, rule: str = "exact") -> Iterator[Point]:
         yield Point(a / scale, details={"step_size": float(eta)})
 
 
-def _hull_corner(program: Program, gradient: Vector) -> Vector:
+def _hull_corner(program: QP, gradient: Vector) -> Vector:
     """Weight ½ on the best point of each class or, without a free bias, 1 on the best of all."""
     groups = [row * sign > 0 for row in program.A for sign in (1, -1)] or [np.full(program.n, True)]
     corner = np.zeros(program.n)

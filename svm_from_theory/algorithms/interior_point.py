@@ -10,15 +10,15 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from svm_from_theory._arrays import EPS, Vector
+from svm_from_theory._arrays import EPS, Vector, as_choice
 from svm_from_theory.algorithms.barrier import centre, first_t
-from svm_from_theory.algorithms.program import Point, Program, as_choice
+from svm_from_theory.algorithms.program import QP, Point
 
 # The theorem's τ shrinks by 1 − SHORT_STEP/√(constraints) at each step.
 SHORT_STEP = 0.3
 
 
-def steps(program: Program, *, rule: str = "mehrotra") -> Iterator[Point]:
+def steps(program: QP, *, rule: str = "mehrotra") -> Iterator[Point]:
     """`rule` picks τ: "mehrotra" (from a trial step), "long_step" (a tenth of the mean) or "short_step"."""
     as_choice(rule, "rule", ("mehrotra", "long_step", "short_step"))
     n, top, tau = program.n, np.isfinite(program.U), 1 / first_t(program, None)
@@ -43,7 +43,7 @@ def steps(program: Program, *, rule: str = "mehrotra") -> Iterator[Point]:
         yield Point(np.minimum(x[:n], program.U), details={"tau": float(tau), "step_size": eta})
 
 
-def _newton(program: Program, x: Vector, z: Vector, b: Vector) -> Callable[[Vector], tuple[Vector, ...]]:
+def _newton(program: QP, x: Vector, z: Vector, b: Vector) -> Callable[[Vector], tuple[Vector, ...]]:
     """A function from the wanted change in the products x∘z to Newton's (dx, dz, db)."""
     n, top = program.n, np.isfinite(program.U)
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from svm_from_theory._arrays import EPS, ROUNDING, Vector, read_only
-from svm_from_theory.algorithms.program import Point, Program
+from svm_from_theory.algorithms.program import QP, Point
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,7 +53,7 @@ class Iterate:
         return f"<Iterate {self.step}: {self.dual:.8g} <= optimum <= {self.primal:.8g}, gap {self.gap:.2g}>"
 
 
-def bracket(program: Program, point: Point, step: int, **work: float) -> Iterate:
+def bracket(program: QP, point: Point, step: int, **work: float) -> Iterate:
     """Evaluate both sides afresh at a method's point. No value comes from the method."""
     alpha, linear = _feasible(program, point.a), program.problem.is_linear
     scores, squared_norm, doubt = _of_multipliers(program, alpha)
@@ -75,7 +75,7 @@ def bracket(program: Program, point: Point, step: int, **work: float) -> Iterate
     )
 
 
-def _feasible(program: Program, a: Vector) -> Vector:
+def _feasible(program: QP, a: Vector) -> Vector:
     def is_feasible(a: Vector) -> bool:
         balanced = np.abs(program.A @ a - program.totals) <= ROUNDING * np.abs(a).sum()
         return bool(balanced.all() and np.all((a >= 0) & (a <= program.U)))
@@ -86,7 +86,7 @@ def _feasible(program: Program, a: Vector) -> Vector:
     return a if is_feasible(a) else program.dual.repaired(a)
 
 
-def _of_multipliers(program: Program, a: Vector) -> tuple[Vector, float, float]:
+def _of_multipliers(program: QP, a: Vector) -> tuple[Vector, float, float]:
     """Zw and ‖w‖² for w = Zᵀa, and how far rounding in a Gram matrix can have moved the latter."""
     if program.problem.is_linear:
         w = program.Z.T @ a
@@ -95,9 +95,7 @@ def _of_multipliers(program: Program, a: Vector) -> tuple[Vector, float, float]:
     return scores, float(a @ scores), EPS * float(np.abs(a) @ program.radii) ** 2
 
 
-def _primal(
-    program: Program, scores: Vector, squared_norm: float, point: Point
-) -> tuple[float, Vector, float]:
+def _primal(program: QP, scores: Vector, squared_norm: float, point: Point) -> tuple[float, Vector, float]:
     """P at this w, its offsets, and the factor by which both were scaled to meet the hard constraints."""
     U, hard = program.U, np.isinf(program.U) & (program.ridge == 0)
     if point.b is not None:
@@ -120,7 +118,7 @@ def _primal(
     return scale**2 * squared_norm / 2 + loss + program.totals @ b, b, scale
 
 
-def _machine(program: Program, weights: Vector, b: Vector) -> tuple[Vector | None, Vector | None, float]:
+def _machine(program: QP, weights: Vector, b: Vector) -> tuple[Vector | None, Vector | None, float]:
     """w or the coefficients, and the bias, for the points as they were given: not centred, and not signed."""
     problem, dual = program.problem, program.dual
     bias = float(b.mean()) + program.shift if len(b) else 0.0

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from svm_from_theory._arrays import Vector
-from svm_from_theory.algorithms.program import Point, Program, as_choice
+from svm_from_theory._arrays import Vector, as_choice
+from svm_from_theory.algorithms.program import QP, Point
 from svm_from_theory.errors import InvalidInputError
 
 
-def steps(program: Program, *, line_search: str = "exact") -> Iterator[Point]:
+def steps(program: QP, *, line_search: str = "exact") -> Iterator[Point]:
     """`line_search` is "exact", "backtracking" (halve η until P falls enough) or "none" (η = 1)."""
     if not program.is_smooth:
         raise InvalidInputError(
@@ -39,7 +39,7 @@ def steps(program: Program, *, line_search: str = "exact") -> Iterator[Point]:
 _Line = Callable[[float], tuple[float, float]]
 
 
-def _line(program: Program, w: Vector, d: Vector) -> _Line:
+def _line(program: QP, w: Vector, d: Vector) -> _Line:
     """η ↦ P(w + ηd) and its derivative."""
     scores, change = program.Z @ w, program.Z @ d
 

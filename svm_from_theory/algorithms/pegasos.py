@@ -11,13 +11,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from svm_from_theory._arrays import as_count
-from svm_from_theory.algorithms.program import Point, Program, as_choice
+from svm_from_theory._arrays import as_choice, as_count
+from svm_from_theory.algorithms.program import QP, Point
 from svm_from_theory.errors import InvalidInputError
 
 
 def steps(
-    program: Program, *, seed: int = 0, order: str = "random", average: bool = False, every: int | None = None
+    program: QP, *, seed: int = 0, order: str = "random", average: bool = False, every: int | None = None
 ) -> Iterator[Point]:
     """A step is `every` updates, by default N. `order` is "random", "shuffled" or "cyclic".
 
@@ -53,7 +53,7 @@ def steps(
             yield Point(a, shown if linear else None, every / n, {"updates": t})
 
 
-def bias_rule(program: Program) -> tuple[float, float]:
+def bias_rule(program: QP) -> tuple[float, float]:
     """A step for b that moves f by about a margin, and a limit that holds an optimal b."""
     reach = float(program.radii.max() * (program.U @ program.radii))
     unit = np.abs(program.p).mean() or np.abs(program.scores(program.start)).mean()

@@ -27,7 +27,7 @@ class Point(NamedTuple):
     slacks: Vector | None = None
 
 
-class Program:
+class QP:
     """The dual:    minimise F(a) = ½aᵀQa + pᵀa  with  0 ≤ a ≤ U  and  Aa = totals.
     The primal:  minimise P(w, b) = ½‖w‖² + Σ lossᵢ(ξᵢ) + totalsᵀb  with  ξ = −p − Zw − Aᵀb.
 
@@ -210,10 +210,3 @@ class Program:
             return d, x[m:]
 
         return through_w
-
-
-def as_choice(value: Any, name: str, choices: tuple[str, ...]) -> str:
-    """One of the `choices`."""
-    if not isinstance(value, str) or value not in choices:
-        raise InvalidInputError(f"{name} must be one of {', '.join(choices)}, but it is {ascii(value)[:40]}.")
-    return value

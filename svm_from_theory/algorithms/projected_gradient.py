@@ -7,11 +7,11 @@ Every step lowers F if η < 2/L, where L is the largest curvature.
 
 from collections.abc import Iterator
 
-from svm_from_theory._arrays import as_number
-from svm_from_theory.algorithms.program import Point, Program, as_choice
+from svm_from_theory._arrays import as_choice, as_number
+from svm_from_theory.algorithms.program import QP, Point
 
 
-def steps(program: Program, *, step_size: float | None = None, rule: str = "fixed") -> Iterator[Point]:
+def steps(program: QP, *, step_size: float | None = None, rule: str = "fixed") -> Iterator[Point]:
     """`rule` is "fixed" or "backtracking", which doubles η, then halves it to suit the curvature met."""
     backtracks = as_choice(rule, "rule", ("fixed", "backtracking")) == "backtracking"
     a, eta = program.start, first_step(program, step_size)
@@ -29,6 +29,6 @@ def steps(program: Program, *, step_size: float | None = None, rule: str = "fixe
         eta *= 2 if backtracks else 1
 
 
-def first_step(program: Program, step_size: float | None) -> float:
+def first_step(program: QP, step_size: float | None) -> float:
     """The caller's η, or 1/L."""
     return 1 / program.L if step_size is None else as_number(step_size, "step_size", above=0)

@@ -12,7 +12,7 @@ from svm_from_theory._arrays import Matrix, Vector, as_floats, as_number
 from svm_from_theory._limits import require_dense
 from svm_from_theory._report import Report, Rows
 from svm_from_theory.algorithms.iterate import Iterate, bracket
-from svm_from_theory.algorithms.program import Point, Program
+from svm_from_theory.algorithms.program import QP, Point
 from svm_from_theory.algorithms.running import TOL, as_program, iterates_of, run
 from svm_from_theory.errors import InvalidInputError, NotConvergedError
 
@@ -139,7 +139,7 @@ def outcome_of(iterates: list[Iterate], tol: float) -> str:
     return "unfinished" if any(gains) else "stalled"
 
 
-def optimum_of(program: Program) -> Iterate:
+def optimum_of(program: QP) -> Iterate:
     """The tightest bracket that the interior-point method reaches."""
     iterates = iterates_of(program, "interior_point", {})
     best = next(iterates)
@@ -187,7 +187,7 @@ def follow(
         raise InvalidInputError(f"Each argument needs one entry for each step, but {counts}.")
     _require_fitting_bias(program, rows)
     known = None if alpha is not None else optimum_of(program).alpha
-    program = Program(problem, centred=bias is None)  # The caller's bias is for the points as they are.
+    program = QP(problem, centred=bias is None)  # The caller's bias is for the points as they are.
 
     table, iterates, notes = np.hstack(list(rows.values())), [], []
     sound = int(np.argmin([*np.all(np.abs(table) < _HUGE, axis=1), False]))
@@ -232,7 +232,7 @@ def _rows(values: Any, name: str, width: int) -> Matrix:
     return np.array(rows)
 
 
-def _require_fitting_bias(program: Program, rows: dict[str, Matrix]) -> None:
+def _require_fitting_bias(program: QP, rows: dict[str, Matrix]) -> None:
     if program.dual.constant:
         if ("w" in rows) != ("bias" in rows):
             raise InvalidInputError(
@@ -243,7 +243,7 @@ def _require_fitting_bias(program: Program, rows: dict[str, Matrix]) -> None:
         raise InvalidInputError(f"This problem has {what}. Leave out bias.")
 
 
-def _point(program: Program, rows: dict[str, Matrix], k: int, known: Vector | None) -> Point:
+def _point(program: QP, rows: dict[str, Matrix], k: int, known: Vector | None) -> Point:
     a, w, b = (rows[key][k] if key in rows else None for key in ("alpha", "w", "bias"))
     a = known if a is None else a
     if program.dual.constant and w is not None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from svm_from_theory._arrays import as_count, as_number
+from svm_from_theory._arrays import as_choice, as_count, as_number
 from svm_from_theory.algorithms import (
     accelerated_gradient,
     admm,
@@ -24,11 +24,10 @@ from svm_from_theory.algorithms import (
     subgradient,
 )
 from svm_from_theory.algorithms.iterate import Iterate, bracket
-from svm_from_theory.algorithms.program import Point, Program, as_choice
+from svm_from_theory.algorithms.program import QP, Point
 from svm_from_theory.errors import InvalidInputError, NotConvergedError
-from svm_from_theory.kkt.concavity import require_convex
 from svm_from_theory.problem.base import BaseProblem
-from svm_from_theory.solvers.preconditions import require_separable
+from svm_from_theory.solvers.preconditions import require_solvable
 
 METHODS: dict[str, Callable[..., Iterator[Point]]] = {
     "subgradient": subgradient.steps,
@@ -84,15 +83,14 @@ def _until(
         yield start
 
 
-def as_program(problem: Any) -> Program:
+def as_program(problem: Any) -> QP:
     """Both sides of a problem that has an optimum, and whose kernel makes a bracket mean something."""
     if not isinstance(problem, BaseProblem):
         raise InvalidInputError(
             f"A problem is needed, but got {type(problem).__name__}. Write Problem(X, y, C=1.0)."
         )
-    program = Program(problem)
-    require_convex(problem)
-    require_separable(problem)
+    program = QP(problem)
+    require_solvable(problem)
     return program
 
 
@@ -110,7 +108,7 @@ def settings(name: str, options: dict[str, Any]) -> dict[str, Any]:
     return known | options
 
 
-def iterates_of(program: Program, name: str, options: dict[str, Any]) -> Iterator[Iterate]:
+def iterates_of(program: QP, name: str, options: dict[str, Any]) -> Iterator[Iterate]:
     """Steps 0, 1, 2, … for as long as the method can move."""
     chosen = settings(name, options)
     points, passes, seconds = METHODS[name](program, **chosen), 0.0, 0.0
@@ -140,7 +138,7 @@ def iterates_of(program: Program, name: str, options: dict[str, Any]) -> Iterato
         yield iterate
 
 
-def _diverged(program: Program, name: str, step: int, chosen: dict[str, Any]) -> str:
+def _diverged(program: QP, name: str, step: int, chosen: dict[str, Any]) -> str:
     remedy = "Standardise the features or lower C, or use the method's default options."
     if chosen.get("step_size") is not None:
         limit = 2 / program.L if name != "subgradient" else 2 / program.L_primal if program.is_smooth else 2

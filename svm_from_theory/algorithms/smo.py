@@ -9,11 +9,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from svm_from_theory._arrays import EPS
-from svm_from_theory.algorithms.program import Point, Program, as_choice
+from svm_from_theory._arrays import EPS, as_choice
+from svm_from_theory.algorithms.program import QP, Point
 
 
-def steps(program: Program, *, rule: str = "second_order") -> Iterator[Point]:
+def steps(program: QP, *, rule: str = "second_order") -> Iterator[Point]:
     """`rule` is "most_violating", "second_order" or "greatest_gain", which tries all N² pairs."""
     as_choice(rule, "rule", ("second_order", "most_violating", "greatest_gain"))
     n, a, gradient = program.n, program.start.copy(), program.gradient(program.start)

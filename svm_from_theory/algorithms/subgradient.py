@@ -8,12 +8,12 @@ A free bias is set to its best value for each w. −g need not point downhill, s
 import itertools
 from collections.abc import Callable, Iterator
 
-from svm_from_theory._arrays import as_number
-from svm_from_theory.algorithms.program import Point, Program, as_choice
+from svm_from_theory._arrays import as_choice, as_number
+from svm_from_theory.algorithms.program import QP, Point
 from svm_from_theory.errors import InvalidInputError
 
 
-def steps(program: Program, *, rule: str | None = None, step_size: float | None = None) -> Iterator[Point]:
+def steps(program: QP, *, rule: str | None = None, step_size: float | None = None) -> Iterator[Point]:
     """`rule` is "shrinking" (ηₜ = 2/(t + 1), the default), "root" (`step_size`/√t) or "fixed" (`step_size`).
 
     On the squared hinge this is gradient descent, and the default is the fixed step 1/L.
@@ -29,7 +29,7 @@ def steps(program: Program, *, rule: str | None = None, step_size: float | None 
         yield Point(average, w, details={"step_size": eta(t)})
 
 
-def schedule(program: Program, rule: str | None, size: float | None) -> tuple[str, Callable[[int], float]]:
+def schedule(program: QP, rule: str | None, size: float | None) -> tuple[str, Callable[[int], float]]:
     """The rule's name, and ηₜ as a function of t."""
     if program.is_hard:
         raise InvalidInputError(

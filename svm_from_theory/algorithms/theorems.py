@@ -14,7 +14,7 @@ from svm_from_theory._arrays import Vector, as_floats
 from svm_from_theory._report import Report, Rows
 from svm_from_theory.algorithms import admm, barrier, interior_point, pegasos, projected_gradient, subgradient
 from svm_from_theory.algorithms.iterate import Iterate
-from svm_from_theory.algorithms.program import Program
+from svm_from_theory.algorithms.program import QP
 from svm_from_theory.algorithms.recording import Run, optimum_of
 from svm_from_theory.algorithms.running import as_program, iterates_of, settings
 from svm_from_theory.errors import InvalidInputError
@@ -143,7 +143,7 @@ def _recurrence(first: float, following: Callable[[float], float]) -> Callable[[
     return bound
 
 
-def _subgradient(program: Program, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
+def _subgradient(program: QP, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
     rule, eta = subgradient.schedule(program, options["rule"], options["step_size"])
     if program.is_smooth:
         first, size = start.primal - best.dual, eta(1) if rule == "fixed" else 1 / program.L_primal
@@ -165,7 +165,7 @@ def _subgradient(program: Program, start: Iterate, best: Iterate, options: _Opti
     return Guarantee("least primal", "(R^2 + D^2 sum eta^2) / (2 sum eta)", {"R": R, "D": D}, bound)
 
 
-def _pegasos(program: Program, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
+def _pegasos(program: QP, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
     every, G = options["every"] or program.n, 2 * program.n * float(np.max(program.U * program.radii))
     # The bias is plain online gradient descent on an interval, whose regret grows as √T.
     (step, limit), slope = (
@@ -183,7 +183,7 @@ def _pegasos(program: Program, start: Iterate, best: Iterate, options: _Options)
     )
 
 
-def _newton(program: Program, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
+def _newton(program: QP, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
     """The curvature lies in [1, L], so d is within an angle of −∇P whose cosine is 1/√L."""
     L, first = program.L_primal, start.primal - best.dual
     return Guarantee(
@@ -195,12 +195,12 @@ def _newton(program: Program, start: Iterate, best: Iterate, options: _Options) 
     )
 
 
-def _gradient_constants(program: Program, start: Iterate, best: Iterate, eta: float) -> dict[str, float]:
+def _gradient_constants(program: QP, start: Iterate, best: Iterate, eta: float) -> dict[str, float]:
     _require_short(eta, 1 / program.L, "1/L")
     return {"R": float(np.linalg.norm(start.alpha - best.alpha)), "eta": eta, "L": program.L}
 
 
-def _projected_gradient(program: Program, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
+def _projected_gradient(program: QP, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
     eta = projected_gradient.first_step(program, options["step_size"])
     c = _gradient_constants(
         program, start, best, eta if options["rule"] == "fixed" else min(eta, 0.5 / program.L)
@@ -208,7 +208,7 @@ def _projected_gradient(program: Program, start: Iterate, best: Iterate, options
     return Guarantee("dual", "R^2 / (2 eta k)", c, lambda k: c["R"] ** 2 / (2 * c["eta"] * k))
 
 
-def _accelerated_gradient(program: Program, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
+def _accelerated_gradient(program: QP, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
     c = _gradient_constants(
         program, start, best, projected_gradient.first_step(program, options["step_size"])
     )
@@ -221,7 +221,7 @@ def _accelerated_gradient(program: Program, start: Iterate, best: Iterate, optio
     )
 
 
-def _frank_wolfe(program: Program, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
+def _frank_wolfe(program: QP, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
     if program.is_bounded:
         D = program.diameter
         return Guarantee("dual", "2 D^2 / (k + 2)", {"D": D}, lambda k: 2 * D**2 / (k + 2))
@@ -231,7 +231,7 @@ def _frank_wolfe(program: Program, start: Iterate, best: Iterate, options: _Opti
     return Guarantee("dual", formula, {"D": D, "W": W}, lambda k: W - 1 / (1 / W + 8 * D**2 / (k + 2)))
 
 
-def _coordinate_ascent(program: Program, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
+def _coordinate_ascent(program: QP, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
     """Nesterov's, in the form of Richtárik and Takáč and of Lu and Xiao. R weighs each αᵢ by √Qᵢᵢ."""
     n, every = program.n, options["every"] or program.n
     R, first = float(np.linalg.norm(program.radii * best.alpha)), best.primal - start.dual
@@ -245,7 +245,7 @@ def _coordinate_ascent(program: Program, start: Iterate, best: Iterate, options:
     )
 
 
-def _smo(program: Program, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
+def _smo(program: QP, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
     """The way to the optimum is a sum of at most N moves of a pair, and one of them has 1/N of its slope."""
     n, first = program.n, best.primal - start.dual
     # Wherever the dual is positive, Σα is at most four times the optimum.
@@ -260,7 +260,7 @@ def _smo(program: Program, start: Iterate, best: Iterate, options: _Options) -> 
     )
 
 
-def _admm(program: Program, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
+def _admm(program: QP, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
     """He and Yuan's: the movement never rises, and its sum is at most the distance from the start."""
     rho, scores = admm.penalty(program, options["rho"]), program.scores(best.alpha)
     # Any optimal bias will do. A bound that no multiplier reaches stands in for an infinite one.
@@ -271,13 +271,13 @@ def _admm(program: Program, start: Iterate, best: Iterate, options: _Options) ->
     return Guarantee("movement", "H / k", {"rho": rho, "H": H}, lambda k: H / k)
 
 
-def _barrier(program: Program, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
+def _barrier(program: QP, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
     m, t, mu = program.constraints, barrier.first_t(program, options["t"]), float(options["mu"])
     constants = {"constraints": m, "t": t, "mu": mu}
     return Guarantee("gap", "constraints / (t mu^(k - 1))", constants, lambda k: m / t * mu ** (1 - k))
 
 
-def _interior_point(program: Program, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
+def _interior_point(program: QP, start: Iterate, best: Iterate, options: _Options) -> Guarantee:
     """Full short steps keep the products aᵢzᵢ within 0.4·τ of τ, and their sum is a duality gap."""
     m, tau = program.constraints, 1 / barrier.first_t(program, None)
     sigma = 1 - interior_point.SHORT_STEP / m**0.5
@@ -290,7 +290,7 @@ def _interior_point(program: Program, start: Iterate, best: Iterate, options: _O
     )
 
 
-_THEOREMS: dict[str, Callable[[Program, Iterate, Iterate, _Options], Guarantee]] = {
+_THEOREMS: dict[str, Callable[[QP, Iterate, Iterate, _Options], Guarantee]] = {
     "subgradient": _subgradient,
     "pegasos": _pegasos,
     "newton": _newton,

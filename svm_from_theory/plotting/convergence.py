@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from svm_from_theory._arrays import EPS, Vector
+from svm_from_theory._arrays import EPS, Vector, as_choice
 from svm_from_theory.algorithms import Guarantee, Run, guarantee
-from svm_from_theory.algorithms.program import Program, as_choice
+from svm_from_theory.algorithms.program import QP
 from svm_from_theory.algorithms.recording import optimum_of
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.plotting import canvas
@@ -112,7 +112,7 @@ def _measured(run: Run, quantity: str, best: bool) -> Vector:
         primal, dual = np.minimum.accumulate(primal), np.maximum.accumulate(dual)
     if quantity == "gap":
         return primal - dual
-    optimum = optimum_of(Program(run.problem))
+    optimum = optimum_of(QP(run.problem))
     return primal - optimum.dual if quantity == "primal" else optimum.primal - dual
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from svm_from_theory._arrays import Matrix, Vector
+from svm_from_theory._arrays import Matrix, Vector, as_choice
 from svm_from_theory.algorithms import Iterate, Run, central_path
 from svm_from_theory.algorithms.barrier import first_t
-from svm_from_theory.algorithms.program import Program, as_choice
+from svm_from_theory.algorithms.program import QP
 from svm_from_theory.algorithms.recording import optimum_of
 from svm_from_theory.algorithms.running import as_program
 from svm_from_theory.errors import InvalidInputError
@@ -38,7 +38,7 @@ def plot_descent(
     "dual" is the plane of α₁ and α₂, and needs two points without a free bias or three with one.
     """
     runs, look = as_runs(runs), Look.current()
-    program = Program(runs[0].problem)
+    program = QP(runs[0].problem)
     if as_choice(side, "side", ("auto", "primal", "dual")) == "auto":
         side = "dual" if _has_dual_plane(program) else "primal"
     if not (_has_dual_plane(program) if side == "dual" else _has_primal_plane(program)):
@@ -73,11 +73,11 @@ def plot_descent(
     return ax
 
 
-def _has_dual_plane(program: Program) -> bool:
+def _has_dual_plane(program: QP) -> bool:
     return program.n - len(program.A) == 2 and len(program.A) <= 1
 
 
-def _has_primal_plane(program: Program) -> bool:
+def _has_primal_plane(program: QP) -> bool:
     problem = program.problem
     return problem.is_linear and problem.X.shape[1] == 2 and not program.is_hard and not program.dual.constant
 
@@ -95,7 +95,7 @@ def _contours(ax: Axes, field: Field, optimum: float) -> None:
     canvas.line(ax, levels, "contours", weight=0.35, color=Look.current().faint, zorder=1, label=BACKGROUND)
 
 
-def _primal_plane(ax: Axes, program: Program, best: Iterate, box: Matrix) -> None:
+def _primal_plane(ax: Axes, program: QP, best: Iterate, box: Matrix) -> None:
     def value(w: Vector) -> float:
         a, _ = program.reply(scores := program.Z @ w)
         return float(w @ w / 2 - a @ (program.p + scores + program.ridge * a / 2))
@@ -104,7 +104,7 @@ def _primal_plane(ax: Axes, program: Program, best: Iterate, box: Matrix) -> Non
     _contours(ax, Field.of(lambda W: [value(w) for w in W], box, 48), best.dual)
 
 
-def _dual_plane(ax: Axes, program: Program, best: Iterate, shown: Matrix, limits: Any) -> None:
+def _dual_plane(ax: Axes, program: QP, best: Iterate, shown: Matrix, limits: Any) -> None:
     look, U = Look.current(), program.U
 
     def whole(plane: Matrix) -> Matrix:

@@ -25,7 +25,7 @@ _CHEAP_PROGRAM = 250_000
 _SUSPECTS = 1_000
 
 
-def require_solvable(problem: Problem) -> None:
+def require_solvable(problem: Any) -> None:
     """Raise NotPSDError or NotSeparableError, with a witness, where that is cheap to find out."""
     require_convex(problem)
     require_separable(problem)

@@ -6,18 +6,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svm_from_theory._arrays import Matrix, Points, Vector, as_count, as_matrix
+from svm_from_theory._arrays import Matrix, Points, Vector, as_choice, as_count, as_matrix
 from svm_from_theory._report import Report, Rows
 from svm_from_theory.datasets.dataset import Dataset, Layout
 from svm_from_theory.datasets.names import listing, locate
 from svm_from_theory.datasets.one_hot import before_encoding, indicators, require_known, sources
 from svm_from_theory.errors import InvalidInputError
-from svm_from_theory.io.saved.registry import TASKS, task_of
 from svm_from_theory.io.saved.vocabulary import Vocabulary
 from svm_from_theory.solution import KernelExpansion
+from svm_from_theory.solution.base import BaseSolution
+from svm_from_theory.solution.multiclass import MulticlassSolution
 from svm_from_theory.solution.standardizer import Standardizer
+from svm_from_theory.solution.votes import MulticlassExpansion
 
-_DEFAULT_CLASSES = {"classification": (-1, 1), "novelty": ("outlier", "inlier"), "regression": ()}
+_DEFAULT_CLASSES = {"classification": (-1, 1), "regression": (), "novelty": ("outlier", "inlier")}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,10 +47,7 @@ class Model(Report):
     vocabulary: Vocabulary | None = None
 
     def __post_init__(self) -> None:
-        if self.task not in TASKS:
-            raise InvalidInputError(
-                f"task must be one of {', '.join(TASKS)}, but it is {ascii(self.task)[:40]}."
-            )
+        as_choice(self.task, "task", _DEFAULT_CLASSES)
         if not hasattr(self.machine, "coefficients"):
             raise InvalidInputError(
                 f"Model takes an expansion, not {type(self.machine).__name__}. Use Model.of."
@@ -91,12 +90,13 @@ class Model(Report):
         Give the `standardizer` or the `vocabulary` if the problem's points came out of one.
         """
         solution = getattr(solution, "solution", solution)  # An exact solution has a float one inside.
-        task = task_of(solution)
-        if task is None:
+        is_solution = isinstance(solution, BaseSolution | MulticlassSolution)
+        if not is_solution and not isinstance(solution, KernelExpansion | MulticlassExpansion):
             raise InvalidInputError(
                 f"A model is made from a solution, but got {type(solution).__name__}. Pass what solve "
                 "returned, or store an estimator as you would scikit-learn's."
             )
+        task = solution.problem.task if is_solution else "classification"
         model = cls(
             getattr(solution, "expansion", solution),
             task=task,

@@ -111,15 +111,17 @@ class ExactSolution(Report):
         tie = Row("b = 0" if kind == "none" else "b = sum alpha y", abs(self.bias - self._tied_bias))
         is_concave = (problem.gram == problem.gram.T).all() and refutation(problem, Budget()) is None
         return Claim(
-            *(
-                alpha,
-                box,
-                margins - 1,
-                np.zeros(len(alpha), int),
-                NoTolerance(box.upper, box.upper),
-                Wording(),
-            ),
-            *(len(alpha), dual, (lo, hi), lambda at_C: primal, lambda *places: np.array(self.kinds)),
+            a=alpha,
+            box=box,
+            surplus=margins - 1,
+            rounding=np.zeros(len(alpha), int),
+            scale=NoTolerance(box.upper, box.upper),
+            wording=Wording(),
+            points=len(alpha),
+            dual=dual,
+            bias_interval=(lo, hi),
+            primal=lambda at_C: primal,
+            kinds=lambda at_zero, at_C: np.array(self.kinds),
             rows=lambda at_C: {} if kind == "free" else {"bias": tie},
             pairs=False,
             doubt=None if is_concave else "the Gram matrix is not positive semidefinite.",
