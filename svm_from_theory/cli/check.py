@@ -8,12 +8,13 @@ from typing import Any
 from svm_from_theory._report import headline_of, rows_of, text_table
 from svm_from_theory.cli import options
 from svm_from_theory.cli.machines import add_bias_kind
-from svm_from_theory.cli.output import emit, say
+from svm_from_theory.cli.output import emit
+from svm_from_theory.cli.saving import Saved, picture, require_picture
 from svm_from_theory.crosscheck import CheckReport, check, check_model
 from svm_from_theory.crosscheck.models.libsvm import LibsvmModel
 from svm_from_theory.datasets import Dataset
 from svm_from_theory.datasets.names import listing
-from svm_from_theory.errors import InvalidInputError, SVMError
+from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.io.answers.parts import FileAnswer
 from svm_from_theory.io.answers.reading import FileValues, read_answer
 from svm_from_theory.kernels import Linear
@@ -185,23 +186,17 @@ def _limited_to(parts: dict[str, Any], answer: FileAnswer, report: CheckReport) 
 
 
 def _draw(args: argparse.Namespace, report: CheckReport, data: Dataset, classes: Any) -> None:
-    from matplotlib.figure import Figure
-
     from svm_from_theory import plotting
 
-    with plotting.style():
-        ax = Figure(layout="constrained").add_subplot()
+    with picture(args.plot) as ax:
         plotting.plot_check(report, ax, class_names=classes, feature_names=data.feature_names)
-        plotting.save_figure(ax, args.plot)
 
 
 def run(args: argparse.Namespace) -> int:
     if args.data == args.answer == "-":
         raise InvalidInputError("Only one of the two files can be standard input. Give the other's path.")
     if args.plot is not None:
-        from svm_from_theory.plotting.saving import picture_format
-
-        picture_format(args.plot)
+        require_picture(args.plot)
         if os.path.realpath(args.plot) in map(os.path.realpath, (args.data, args.answer)):
             raise InvalidInputError("--plot needs a file of its own, or an input would be lost.")
 
@@ -210,13 +205,8 @@ def run(args: argparse.Namespace) -> int:
         _check_model(args, found) if isinstance(found, LibsvmModel) else _check_numbers(args, found)
     )
     text = [headline_of(data), text_table([*rows_of(data), *rows], "  "), "", str(report)]
-    payload, status = report.to_dict() | {"read": dict(rows), "plot": None}, int(not report)
-    if args.plot is not None:
-        try:
-            _draw(args, report, data, classes)
-            text, payload["plot"] = [*text, "", f"Saved the plot as {args.plot}"], args.plot
-        except SVMError as error:
-            say(f"svm-from-theory: error: The plot was not saved. {error}")
-            status = 2
-    emit(args, "\n".join(text), payload)
-    return status
+    written = Saved()
+    written.write("plot", args.plot, _draw, args, report, data, classes)
+    text += ["", *written.lines] if written else []
+    emit(args, "\n".join(text), report.to_dict() | {"read": dict(rows), "plot": written.get("plot")})
+    return 2 if written.has_failed else int(not report)

@@ -3,6 +3,7 @@
 import argparse
 import math
 import os
+import re
 from dataclasses import fields, replace
 from typing import Any
 
@@ -18,8 +19,6 @@ from svm_from_theory.datasets.bundled import canonical_name
 from svm_from_theory.datasets.names import is_numeral
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.io import Standardizer
-from svm_from_theory.io.files.atomic import require_writable
-from svm_from_theory.io.saved.format import require_model_path
 from svm_from_theory.io.tables.assemble import chosen_features
 from svm_from_theory.io.tables.options import Options
 from svm_from_theory.io.tables.read import read_with
@@ -42,16 +41,6 @@ class _Given(argparse.Action):
         namespace.given = {*getattr(namespace, "given", ()), self.dest}
 
 
-def require_outputs(args: argparse.Namespace, inputs: list[str]) -> None:
-    """Refuse a --save or --plot that cannot be written, or that would cost another file."""
-    paths = [str(require_writable(path)) for path in (args.save, args.plot) if path is not None]
-    paths += map(os.path.realpath, inputs)
-    if len(set(paths)) < len(paths):
-        raise InvalidInputError("The data, --save and --plot need different files, or one would be lost.")
-    if args.save is not None:
-        require_model_path(args.save)
-
-
 def was_given(args: argparse.Namespace, name: str) -> bool:
     """Whether a flag was typed. For flags other than --C and --kernel, the default must be None."""
     return (
@@ -71,7 +60,7 @@ def number(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!a} is not a number such as 0.5 or 1e-3")
 
 
-def _gamma(text: str) -> float | str:
+def gamma(text: str) -> float | str:
     return text if text in ("scale", "auto") else number(text)
 
 
@@ -162,7 +151,7 @@ def add_kernel_arguments(parser: argparse.ArgumentParser, default: str | None = 
         help="linear, polynomial (poly), gaussian (rbf), sigmoid, or spectrum for strings "
         f"(default: {default})",
     )
-    add("--gamma", type=_gamma, help="a number, auto for 1/m, or scale for 1/(m * variance) (default: scale)")
+    add("--gamma", type=gamma, help="a number, auto for 1/m, or scale for 1/(m * variance) (default: scale)")
     add("--sigma", type=number, help="the Gaussian's width, in place of gamma = 1/(2 sigma^2)")
     add("--degree", type=int, help="the polynomial's degree (default: 3)")
     add("--coef0", type=number, help="the constant of the polynomial and the sigmoid (default: 0)")
@@ -230,6 +219,13 @@ def load_data(args: argparse.Namespace, labels: str = "classes") -> Dataset:
     return data.select(classes=getattr(args, "classes", None))
 
 
+def class_values(data: Dataset) -> Any:
+    """The labels, as integers if they all are, so that class 10 follows class 9."""
+    assert data.labels is not None
+    whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,15}", name) for name in data.classes)
+    return data.labels.astype(np.int64) if whole else data.labels
+
+
 def standardize(args: argparse.Namespace, data: Dataset) -> tuple[Dataset, Standardizer | None]:
     """The data after --standardize, and the map that was applied."""
     if not args.standardize:
@@ -258,7 +254,7 @@ def load_plane(args: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def _resolved_gamma(gamma: float | str | None, X: Points) -> float:
+def resolved_gamma(gamma: float | str | None, X: Points) -> float:
     if isinstance(gamma, float | int):
         return gamma
     with np.errstate(over="ignore", invalid="ignore"):
@@ -289,6 +285,6 @@ def make_kernel(args: argparse.Namespace, X: Points) -> kernels.Kernel:
             )
         return kernels.Gaussian(sigma=args.sigma)
     degree = 3 if args.degree is None else args.degree
-    kernel = kernel_named(name, degree, _resolved_gamma(args.gamma, X), args.coef0 or 0.0)
+    kernel = kernel_named(name, degree, resolved_gamma(args.gamma, X), args.coef0 or 0.0)
     assert kernel is not None
     return kernel

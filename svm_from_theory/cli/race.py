@@ -3,17 +3,17 @@
 import argparse
 import csv
 import io
-import os
 from typing import Any
 
 from svm_from_theory import algorithms
 from svm_from_theory._report import headline_of, text_table
 from svm_from_theory.algorithms.running import TOL, as_program, settings
 from svm_from_theory.cli import machines, options
-from svm_from_theory.cli.output import emit, say
+from svm_from_theory.cli.output import emit
 from svm_from_theory.cli.reports import data_entries
-from svm_from_theory.errors import InvalidInputError, SVMError
-from svm_from_theory.io.files.atomic import require_replaceable, require_writable, write_text
+from svm_from_theory.cli.saving import Saved, picture, require_outputs
+from svm_from_theory.errors import InvalidInputError
+from svm_from_theory.io.files.atomic import require_replaceable, write_text
 
 _COLUMNS = ("method", "outcome", "steps", "passes", "seconds", "dual", "primal", "relative_gap")
 # By default a method takes 1,000 steps, or fewer if its iterates would hold more multipliers than this.
@@ -71,15 +71,9 @@ def _check_flags(args: argparse.Namespace, machine: machines.Machine) -> None:
     machine.refuse_other_flags(args)
     for name, chosen in args.methods or ():
         settings(name, chosen)
-    if args.plot is not None:
-        from svm_from_theory.plotting.saving import picture_format
-
-        picture_format(args.plot)
-    elif args.against or args.bounds:
+    if args.plot is None and (args.against or args.bounds):
         raise InvalidInputError("--against and --bounds are for the picture. Add --plot race.png.")
-    paths = [str(require_writable(path)) for path in (args.table, args.plot) if path is not None]
-    if len({*paths, os.path.realpath(args.data)}) <= len(paths):
-        raise InvalidInputError("The data, --table and --plot need different files, or one would be lost.")
+    require_outputs(args, [args.data], "table")
     if args.table is not None:
         require_replaceable(args.table, ",".join(_COLUMNS), "a race's table")
 
@@ -99,16 +93,12 @@ def _write_table(args: argparse.Namespace, runs: list[algorithms.Run]) -> None:
 
 
 def _draw(args: argparse.Namespace, runs: list[algorithms.Run]) -> None:
-    from matplotlib.figure import Figure
-
     from svm_from_theory import plotting
 
-    with plotting.style():
-        ax = Figure(layout="constrained").add_subplot()
+    with picture(args.plot) as ax:
         plotting.plot_gaps(
             runs, ax, against=args.against or "passes", bound=args.bounds, best=not args.bounds
         )
-        plotting.save_figure(ax, args.plot)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -133,16 +123,9 @@ def run(args: argparse.Namespace) -> int:
     for name, chosen in entrants:
         runs.append(algorithms.record(problem, name, steps, tol=args.tol, seconds=args.seconds, **chosen))
 
-    written, jobs = (
-        {},
-        [job for job in (("table", args.table, _write_table), ("plot", args.plot, _draw)) if job[1]],
-    )
-    for what, path, write in jobs:
-        try:
-            write(args, runs)
-            written[what] = path
-        except SVMError as error:  # The race is the long part, so its report is printed all the same.
-            say(f"svm-from-theory: error: The {what} was not saved. {error}")
+    written = Saved()
+    written.write("table", args.table, _write_table, args, runs)
+    written.write("plot", args.plot, _draw, args, runs)
     rows, formats = [_row(each) for each in runs], ("", "", ",", ",.0f", ".2g", ".8g", ".8g", ".1e")
     cells = [list(map(format, row.values(), formats)) for row in rows]
     low, high = max(row["dual"] for row in rows), min(row["primal"] for row in rows)
@@ -152,7 +135,7 @@ def run(args: argparse.Namespace) -> int:
     )
     notes = [note for each in runs for note in each.notes]
     lines += notes + [f"Left out {name}: {why}" for name, why in left_out.items()]
-    lines += [f"Saved the {what} as {path}" for what, path in written.items()]
+    lines += written.lines
     report = {"data": data_entries(data) | {"standardized": args.standardize}, "machine": args.machine}
     report |= {
         "optimum": [low, high],
@@ -162,4 +145,4 @@ def run(args: argparse.Namespace) -> int:
         "saved": written,
     }
     emit(args, "\n".join(lines), report)
-    return 2 if len(written) < len(jobs) else 0
+    return 2 if written.has_failed else 0

@@ -2,11 +2,8 @@
 
 import argparse
 import os
-import re
 from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from svm_from_theory._report import headline_of, rows_of, text_table
 from svm_from_theory.algorithms import NAMES
@@ -14,10 +11,11 @@ from svm_from_theory.cli import machines as relatives
 from svm_from_theory.cli import options
 from svm_from_theory.cli.comparison import compare_methods
 from svm_from_theory.cli.machines import Machine
-from svm_from_theory.cli.output import emit, say
+from svm_from_theory.cli.output import emit
 from svm_from_theory.cli.reports import data_entries, quality, solution_entries, words_table
+from svm_from_theory.cli.saving import Saved, picture, require_outputs
 from svm_from_theory.datasets import Dataset
-from svm_from_theory.errors import InvalidInputError, SVMError
+from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.io import Model, Vocabulary, save
 from svm_from_theory.io.tables.sentences import are_sentences
 from svm_from_theory.kernels import serial
@@ -69,13 +67,9 @@ def _check_flags(args: argparse.Namespace, machine: Machine) -> None:
         raise InvalidInputError(
             "--method all compares two-class machines (svc) with a free bias only. Choose one method."
         )
-    if args.plot is not None:
-        from svm_from_theory.plotting.saving import picture_format
-
-        picture_format(args.plot)
-        if machine.kind is not Problem and machine.plot is None:
-            raise InvalidInputError(f"--machine {args.machine} has no picture. Leave out --plot.")
-    options.require_outputs(args, [args.data] if os.path.exists(args.data) else [])
+    if args.plot is not None and machine.kind is not Problem and machine.plot is None:
+        raise InvalidInputError(f"--machine {args.machine} has no picture. Leave out --plot.")
+    require_outputs(args, [args.data] if os.path.exists(args.data) else [])
 
 
 def _load(args: argparse.Namespace, labels: str) -> tuple[Dataset, Vocabulary | None]:
@@ -98,66 +92,35 @@ def _load(args: argparse.Namespace, labels: str) -> tuple[Dataset, Vocabulary | 
     return data, Vocabulary.fit(data.X, 2 if args.ngrams is None else args.ngrams) if is_text else None
 
 
-def _class_values(data: Dataset) -> Any:
-    """The labels, as integers if they all are, so that class 10 follows class 9."""
-    assert data.labels is not None
-    whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,15}", name) for name in data.classes)
-    return data.labels.astype(np.int64) if whole else data.labels
-
-
 def _problem(args: argparse.Namespace, machine: Machine, data: Dataset) -> Any:
     if machine.kind is Problem and args.positive is None and len(data.classes) > 2:
         if args.method in ("all", "exact"):
             data.sides()  # These need two classes, and the error says how to choose them.
         kernel = options.make_kernel(args, data.X)
         return MulticlassProblem(
-            data.X, _class_values(data), kernel, scheme=args.scheme or "rest", **machine.given(args)
+            data.X, options.class_values(data), kernel, scheme=args.scheme or "rest", **machine.given(args)
         )
     return machine.problem(args, data)
 
 
 def _draw(args: argparse.Namespace, machine: Machine, solution: Any, data: Dataset, model: Model) -> None:
-    from matplotlib.figure import Figure
-
     from svm_from_theory import plotting
 
     names = data.feature_names if data.X.ndim == 2 else None
     if names and args.standardize:
         names = tuple(f"{name}, standardised" for name in names)
     is_space = machine.labels == "classes" and model.has_one_machine and data.X.shape[1:] == (3,)
-    with plotting.style():
-        ax = Figure(layout="constrained").add_subplot(projection="3d" if is_space else None)
+    with picture(args.plot, "3d" if is_space else None) as ax:
         if machine.plot is not None:
             extra: dict[str, Any] = {
                 "classes": {"class_names": model.classes},
                 "numbers": {"target_name": data.label_name},
             }
-            ax = machine.plot(solution, ax, feature_names=names, **extra.get(machine.labels, {})) or ax
+            machine.plot(solution, ax, feature_names=names, **extra.get(machine.labels, {}))
         elif model.has_one_machine:
-            solution = getattr(solution, "solution", solution)
             plotting.plot_solution(solution, ax, class_names=model.classes, feature_names=names)
         else:
             plotting.plot_classes(solution, data.X, solution.problem.y, ax, feature_names=names)
-        plotting.save_figure(ax, args.plot)
-
-
-def _write_files(
-    args: argparse.Namespace, machine: Machine, solution: Any, data: Dataset, model: Model
-) -> dict[str, str]:
-    """Write what was asked for. A failure is reported and costs neither the other file nor the report."""
-    jobs = {
-        "model": (args.save, lambda: save(model, args.save)),
-        "plot": (args.plot, lambda: _draw(args, machine, solution, data, model)),
-    }
-    written = {}
-    for what, (path, write) in jobs.items():
-        if path is not None:
-            try:
-                write()
-                written[what] = path
-            except SVMError as error:
-                say(f"svm-from-theory: error: The {what} was not saved. {error}")
-    return written
 
 
 def run(args: argparse.Namespace) -> int:
@@ -187,11 +150,12 @@ def run(args: argparse.Namespace) -> int:
     certificate = certify(solution)
     model = Model.of(solution, data, positive=args.positive, standardizer=standardizer, vocabulary=vocabulary)
     fit_text, fit = quality(model, raw, model.predict(raw.X))
-    written = _write_files(args, machine, solution, points, model)
+    written = Saved()
+    written.write("model", args.save, save, model, args.save)
+    written.write("plot", args.plot, _draw, args, machine, solution, points, model)
     words = model.weightiest_words() if vocabulary and problem.is_linear else None
 
-    ending = [f"On the training data: {fit_text}"]
-    ending += [f"Saved the {what} as {path}" for what, path in written.items()]
+    ending = [f"On the training data: {fit_text}", *written.lines]
     parts = [
         comparison,
         solution,
@@ -222,6 +186,4 @@ def run(args: argparse.Namespace) -> int:
             "saved": written,
         },
     )
-    if len(written) < sum(path is not None for path in (args.save, args.plot)):
-        return 2
-    return int(certificate.verdict == "not_optimal")
+    return 2 if written.has_failed else int(certificate.verdict == "not_optimal")

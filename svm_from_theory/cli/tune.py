@@ -13,9 +13,9 @@ from svm_from_theory._arrays import Points
 from svm_from_theory.cli import options
 from svm_from_theory.cli.output import emit, say
 from svm_from_theory.cli.reports import data_entries
-from svm_from_theory.cli.solve import _class_values
+from svm_from_theory.cli.saving import Saved, picture, require_outputs
 from svm_from_theory.datasets import Dataset
-from svm_from_theory.errors import InvalidInputError, SVMError
+from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.io import Model, save
 from svm_from_theory.kernels import Kernel, serial
 from svm_from_theory.machines.search import SearchResult, grid_search
@@ -58,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     for flags, read, text in (
         (("--C", "-C", "-c"), options.number, "default: 0.1,1,10,100,1000"),
-        (("--gamma",), options._gamma, "default: five powers of ten around scale; scale for the polynomial"),
+        (("--gamma",), options.gamma, "default: five powers of ten around scale; scale for the polynomial"),
         (("--sigma",), options.number, "the Gaussian's widths, in place of gamma"),
         (("--degree",), _whole, "of the polynomial (default: 1,2,3,4,5)"),
         (("--coef0",), options.number, "default: 0; write a negative list as --coef0=-1,0"),
@@ -85,7 +85,7 @@ def _grid(args: argparse.Namespace, X: Points) -> list[dict[str, Any]]:
         raise InvalidInputError(f"The {name} kernel has no --{unused[0]}. Leave it out, or change --kernel.")
     lists: dict[str, list[Any]] = {**_DEFAULT_VALUES.get(name, {}), **given}
     if name in ("gaussian", "sigmoid") and not {"gamma", "sigma"} & set(given):
-        middle = round(math.log10(options._resolved_gamma("scale", X)))
+        middle = round(math.log10(options.resolved_gamma("scale", X)))
         lists["gamma"] = [float(f"1e{middle + power}") for power in range(-2, 3)]
     return [dict(zip(lists, values, strict=True)) for values in product(*map(dict.fromkeys, lists.values()))]
 
@@ -96,39 +96,27 @@ def _kernel(args: argparse.Namespace, flags: dict[str, Any], X: Points) -> Kerne
     )
 
 
-def _check_outputs(args: argparse.Namespace) -> None:
-    if args.plot is not None:
-        from svm_from_theory.plotting.saving import picture_format
-
-        picture_format(args.plot)
-    options.require_outputs(args, [args.data])
-
-
 def _save(args: argparse.Namespace, result: SearchResult, data: Dataset) -> None:
     solution = solve(result.problem, tol=args.tol, cache_mb=args.cache_mb)
     save(Model.of(solution, data, positive=args.positive, standardizer=result.standardizer), args.save)
 
 
-def _draw(args: argparse.Namespace, result: SearchResult, data: Dataset) -> None:
-    from matplotlib.figure import Figure
-
+def _draw(path: str, result: SearchResult) -> None:
     from svm_from_theory import plotting
 
-    with plotting.style():
-        plotting.save_figure(
-            plotting.plot_search(result, Figure(layout="constrained").add_subplot()), args.plot
-        )
+    with picture(path) as ax:
+        plotting.plot_search(result, ax)
 
 
 def run(args: argparse.Namespace) -> int:
-    _check_outputs(args)
+    require_outputs(args, [args.data])
     data = options.load_data(args)
     # Only the choice of gammas sees all the points in standard units. Each fold standardises by itself.
     X = options.standardize(args, data)[0].X
     grid = _grid(args, X)
     kernels = [_kernel(args, flags, X) for flags in grid]
     has_many = args.positive is None and len(data.classes) > 2
-    y = _class_values(data) if has_many else data.signed(args.positive)
+    y = options.class_values(data) if has_many else data.signed(args.positive)
     if not args.json:
         print(data, end="\n\n", flush=True)
     spreads = X.std(axis=0) if X.ndim == 2 else np.zeros(1)
@@ -139,15 +127,9 @@ def run(args: argparse.Namespace) -> int:
     }
     result = grid_search(data.X, y, kernels, args.C or _DEFAULT_CS, **chosen)
 
-    written, failed = {}, False
-    for what, path, write in (("model", args.save, _save), ("plot", args.plot, _draw)):
-        try:
-            if path is not None:
-                write(args, result, data)
-                written[what] = path
-        except SVMError as error:  # The search is the long part, so its report is printed all the same.
-            say(f"svm-from-theory: error: The {what} was not saved. {error}")
-            failed = True
+    written = Saved()
+    written.write("model", args.save, _save, args, result, data)
+    written.write("plot", args.plot, _draw, args.plot, result)
     best = {"kernel": args.kernel, **grid[result.best[0]], "C": result.best_C}
     flags = [f"--{name} {_plain(value)}" for name, value in best.items()]
     flags += ["--standardize"] * args.standardize + ["--scheme pairs"] * (has_many and args.scheme == "pairs")
@@ -155,7 +137,7 @@ def run(args: argparse.Namespace) -> int:
     lines = [str(result), "", f"Flags for solve: {' '.join(flags)}"]
     emit(
         args,
-        "\n".join([*lines, *(f"Saved the {what} as {path}" for what, path in written.items())]),
+        "\n".join([*lines, *written.lines]),
         {
             "data": data_entries(data) | {"standardized": args.standardize},
             "folds": args.folds,
@@ -172,7 +154,7 @@ def run(args: argparse.Namespace) -> int:
             "saved": written,
         },
     )
-    return 2 if failed else 0
+    return 2 if written.has_failed else 0
 
 
 def _plain(value: Any) -> str:
