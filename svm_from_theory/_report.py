@@ -42,10 +42,13 @@ class Report:
     """A result that supplies a headline and (name, value) rows, and gets `str` and HTML from them."""
 
     def _headline(self) -> str:
-        raise NotImplementedError
+        return type(self).__name__
 
     def _rows(self) -> Rows:
         return ()
+
+    def __repr__(self) -> str:
+        return f"<{self._headline()}>"
 
     def __str__(self) -> str:
         return "\n".join(filter(None, [self._headline(), text_table(self._rows(), "  ")]))

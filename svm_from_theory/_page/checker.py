@@ -22,8 +22,7 @@ from svm_from_theory._report import html_table, show
 from svm_from_theory.crosscheck import check, check_solver
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.exercises.arithmetic import UnreadableError
-from svm_from_theory.exercises.reading import read
-from svm_from_theory.exercises.shape import Shape
+from svm_from_theory.exercises.reading import read_numbers
 from svm_from_theory.io import read_data, read_matrix
 from svm_from_theory.kernels.names import kernel_named
 from svm_from_theory.solvers.anywhere import solve_anywhere
@@ -39,7 +38,7 @@ _OUTCOMES = {"optimal": "right", "not_optimal": "wrong", "undecidable": "partly"
 
 def _numbers(name: str, text: str, size: int = 1) -> Vector:
     try:
-        return np.array([float(number.value) for number in read(text, Shape("numbers", size)).value])
+        return np.array([float(number.value) for number in read_numbers(text, size)])
     except (UnreadableError, OverflowError) as error:
         raise InvalidInputError(f"{name} could not be read: {error}.") from None
 

@@ -58,9 +58,6 @@ class Run(Report):
             self.values("primal").min(initial=math.inf)
         )
 
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
-
     def _headline(self) -> str:
         return (
             f"{self.name}: {self.outcome} after {len(self.iterates):,} step{'s' * (len(self.iterates) != 1)}"

@@ -81,9 +81,6 @@ class Guarantee(Report):
         above = np.flatnonzero([*(errors > limits), run.outcome == "diverged"])
         return int(above[0]) + 1 if len(above) else None
 
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
-
     def _headline(self) -> str:
         return (
             f"{self.method}: {'on average, ' * self.on_average}{QUANTITIES[self.quantity]} <= {self.formula}"

@@ -100,9 +100,6 @@ class Shattering(Report):
     def __bool__(self) -> bool:
         return self.shattered
 
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
-
     def _headline(self) -> str:
         verdict = "Shattered" if self else "Not shattered"
         return f"{verdict}: {self.count} of {self.total} labellings can be realised"
@@ -215,9 +212,6 @@ class FatShattering(Report):
 
     def __bool__(self) -> bool:
         return self.shattered
-
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
 
     def _headline(self) -> str:
         return f"{'Fat-shattered' if self else 'Not fat-shattered'} at margin {self.margin:g}"

@@ -47,9 +47,6 @@ class LossDual(Report):
         f = self.K @ c + as_number(b, "b")
         return float(c @ self.K @ c / 2 + self.C * self.loss(self.signs * f - self.targets))
 
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
-
     def _headline(self) -> str:
         return f"The dual of {self.loss!r} with C = {show(self.C)}"
 

@@ -125,9 +125,6 @@ class Subdifferential(Report):
         nearest = self.nearest(g)
         return bool(np.abs(nearest - as_floats(g, "g")).max() <= NEAR * self.size)
 
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
-
     def _headline(self) -> str:
         low, high = self.ends
         if np.array_equal(low, high):

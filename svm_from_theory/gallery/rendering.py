@@ -11,7 +11,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from svm_from_theory import plotting
-from svm_from_theory._arrays import as_count
+from svm_from_theory._arrays import as_choice, as_count
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.gallery.own import Points
 from svm_from_theory.gallery.registry import ENTRIES, Entry, find
@@ -140,8 +140,7 @@ def save(
     `staged` adds NAME-1.svg, NAME-2.svg, … for a figure that has stages. An animation is always NAME.gif.
     """
     entry = find(name)
-    if format not in FORMATS:
-        raise InvalidInputError(f"format must be one of {', '.join(FORMATS)}, but it is {format!a}.")
+    as_choice(format, "format", FORMATS)
     require_points_fit(name, points)
     with plotting.style(style), use(notation):
         folder = _made(folder)

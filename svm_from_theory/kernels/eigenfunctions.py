@@ -71,9 +71,6 @@ class MercerExpansion(Report):
         rows = [(f"lambda_{j}", f"{value:.6g} +- {error:.1g}") for j, (value, error) in enumerate(pairs, 1)]
         return [*rows, ("above rounding", f"{len(self.eigenvalues)} eigenvalues")]
 
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
-
 
 @dataclass(frozen=True, repr=False)
 class _Truncated(Kernel):

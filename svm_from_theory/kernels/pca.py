@@ -47,9 +47,6 @@ class KernelPCA(Report):
     def _rows(self) -> Rows:
         return [("eigenvalues", self.eigenvalues), ("share of variance", self.explained)]
 
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
-
 
 def kernel_pca(kernel: Kernel, X: Any, components: int = 2) -> KernelPCA:
     """The directions of largest variance in feature space. Each one's largest score is made positive.

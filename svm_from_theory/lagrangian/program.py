@@ -124,9 +124,6 @@ class Program(Report):
         values = np.concatenate(blocks)
         return values if np.isfinite(values).all() else None
 
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
-
     def _headline(self) -> str:
         return f"Program: minimise f over {self.variables} variable{'s' * (self.variables > 1)}"
 

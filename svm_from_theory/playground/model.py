@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from svm_from_theory._arrays import Matrix, Vector
-from svm_from_theory.errors import InvalidInputError, NotSeparableError, SVMError
+from svm_from_theory._arrays import Matrix, Vector, as_choice
+from svm_from_theory.errors import NotSeparableError, SVMError
 from svm_from_theory.kernels import Kernel
 from svm_from_theory.kernels.names import STANDARD, kernel_named
 from svm_from_theory.kkt import certify
@@ -46,8 +46,7 @@ class Scene:
 
     def make_kernel(self) -> Kernel:
         """The kernel that the settings describe. The polynomial is (gamma·xᵀz + 1)^degree."""
-        if self.kernel not in KERNELS:
-            raise InvalidInputError(f"kernel must be one of {', '.join(KERNELS)}, but it is {self.kernel!a}.")
+        as_choice(self.kernel, "kernel", KERNELS)
         kernel = kernel_named(self.kernel, self.degree, self.gamma, coef0=1)
         assert kernel is not None
         return kernel

@@ -44,7 +44,7 @@ def animate_smo(
     X, look = as_coordinates(as_problem(problem).X, 2), Look.current()
     steps = list(smo.steps(problem, rule=rule, tol=tol))
     view: dict[str, Any] = {"feature_names": feature_names, "scales": scales}
-    figure, left, right = _two_panels(X, scales)
+    figure, left, right = two_panels(X, scales)
     numbers, duals = np.arange(len(steps) + 1), np.array([0, *(step.dual for step in steps)])
     right.set(xlim=(0, 1.05 * max(len(steps), 1)), ylim=(0, 1.1 * duals[-1] or 1), xlabel="step")
     right.set_ylabel(r"dual value $W(\alpha)$")
@@ -65,7 +65,7 @@ def animate_smo(
             left.set_title(r"start: $\alpha = 0$")
             right.set_title("")
 
-    return film(figure, draw, [0, *_thinned(len(steps), frames)], 0.6, "SMO moves two multipliers at a time.")
+    return film(figure, draw, [0, *thinned(len(steps), frames)], 0.6, "SMO moves two multipliers at a time.")
 
 
 def animate_perceptron(
@@ -98,9 +98,7 @@ def animate_perceptron(
         ending = ": none is left" if step.converged else ": stopped unfinished" * (number == len(steps))
         ax.set_title(f"after mistake {number}, in pass {step.epoch}{ending}")
 
-    return film(
-        figure, draw, _thinned(len(steps), frames), 0.8, "The perceptron mends one mistake at a time."
-    )
+    return film(figure, draw, thinned(len(steps), frames), 0.8, "The perceptron mends one mistake at a time.")
 
 
 def animate_path(
@@ -114,7 +112,7 @@ def animate_path(
     solutions = [path.at(C) for C in values]
     top = current().margin_factor
     widths = np.array([top * solution.margin for solution in solutions])
-    figure, left, right = _two_panels(as_coordinates(path.problem.X, 2), scales)
+    figure, left, right = two_panels(as_coordinates(path.problem.X, 2), scales)
     right.set(xscale="log", xlim=values[[0, -1]], xlabel="$C$", ylabel=rf"margin ${top}\,/\,\Vert w\Vert$")
     right.set_ylim(0, 1.1 * widths[np.isfinite(widths)].max(initial=1e-300))
 
@@ -166,7 +164,7 @@ def animate_lift(X: Any, y: Any, *, C: float = math.inf, frames: int = 36) -> An
 _QUIET: dict[str, Any] = {"legend": False, "w": False, "slacks": False, "resolution": _RESOLUTION}
 
 
-def _two_panels(X: Any, scales: str = "auto") -> tuple[Figure, Any, Any]:
+def two_panels(X: Any, scales: str = "auto") -> tuple[Figure, Any, Any]:
     figure = Figure(layout="constrained")
     left, right = figure.subplots(1, 2, width_ratios=(2, 1))
     width, height = np.ptp(canvas.limits_around(X, scales=scales), axis=1)
@@ -176,7 +174,7 @@ def _two_panels(X: Any, scales: str = "auto") -> tuple[Figure, Any, Any]:
     return figure, left, right
 
 
-def _thinned(count: int, frames: int) -> list[int]:
+def thinned(count: int, frames: int) -> list[int]:
     """At most `frames` of the numbers 1 … count: always the last, and the early ones most densely."""
     frames = min(count, as_count(frames, "frames", 2))
     skipped = (count - frames) * np.linspace(0, 1, frames) ** 3

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.ticker import MaxNLocator
 
-from svm_from_theory._arrays import Matrix, Vector, as_floats
+from svm_from_theory._arrays import Matrix, Vector, as_choice, as_floats
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.plotting.labels import Label, label
 from svm_from_theory.plotting.styles import Look
@@ -88,9 +88,7 @@ def number(value: float, digits: int = 3) -> str:
 
 def as_scales(scales: Any) -> str:
     """One of `SCALES`."""
-    if not isinstance(scales, str) or scales not in SCALES:
-        raise InvalidInputError(f"scales must be one of {', '.join(SCALES)}, but it is {ascii(scales)[:40]}.")
-    return scales
+    return as_choice(scales, "scales", SCALES)
 
 
 def _are_within(spans: Vector, ratio: float) -> bool:

@@ -46,7 +46,7 @@ def plot_gaps(
     Each curve then shows what its theorem is about, unless `measure` says otherwise.
     """
     runs, look = as_runs(runs), Look.current()
-    across = as_choice(against, "against", tuple(_ACROSS)).replace("steps", "step")
+    across = as_choice(against, "against", _ACROSS).replace("steps", "step")
     shared = bound if isinstance(bound, Guarantee) else None
     own = [
         guarantee(r.problem, r.method, **r.options) if bound is True and r.method else shared for r in runs

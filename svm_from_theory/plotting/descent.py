@@ -14,7 +14,7 @@ from svm_from_theory.algorithms.recording import optimum_of
 from svm_from_theory.algorithms.running import as_program
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.plotting import canvas, views
-from svm_from_theory.plotting.animations import _thinned, _two_panels
+from svm_from_theory.plotting.animations import thinned, two_panels
 from svm_from_theory.plotting.convergence import as_runs
 from svm_from_theory.plotting.fields import Field, joined
 from svm_from_theory.plotting.film import Animation, film, wipe
@@ -196,7 +196,7 @@ def animate_run(run: Run, *, frames: int = 24) -> Animation:
     if problem.task != "classification" or problem.name == "nu" or not iterates:
         raise InvalidInputError("This needs a run of at least one step on a Problem or a TwoNormProblem.")
     X = as_coordinates(problem.X, 2)
-    (figure, left, right), box = _two_panels(X), canvas.limits_around(X)
+    (figure, left, right), box = two_panels(X), canvas.limits_around(X)
     sides = {"primal": run.values("primal"), "dual": run.values("dual")}
     # The first values can be far out. Keep the end of the run in view.
     both, reach = np.concatenate(list(sides.values())), 5 * abs(run.bracket[0]) or 1.0
@@ -230,4 +230,4 @@ def animate_run(run: Run, *, frames: int = 24) -> Animation:
         right.set_title(f"gap ${canvas.number(now.gap, 2)}$")
 
     caption = f"The boundary and the bracket of {run.name}, step by step."
-    return film(figure, draw, _thinned(len(iterates), frames), 0.35, caption)
+    return film(figure, draw, thinned(len(iterates), frames), 0.35, caption)

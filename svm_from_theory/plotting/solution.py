@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from svm_from_theory._arrays import as_count, as_number
+from svm_from_theory._arrays import as_choice, as_count, as_number
 from svm_from_theory._numerics.points import is_sparse
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.plotting import canvas, views
@@ -53,8 +53,7 @@ def plot_solution(
     three times another. Only equal scales show right angles, so only they get the arrow.
     """
     solution = as_solution(solution)
-    if view not in _VIEWS:
-        raise InvalidInputError(f"view must be one of {', '.join(_VIEWS)}, but it is {view!a}.")
+    as_choice(view, "view", _VIEWS)
     problem = solution.problem
     classes, names = number_classes(problem.y, len(problem), class_names)
     size = crowding(len(problem)) if size is None else as_number(size, "size", above=0)

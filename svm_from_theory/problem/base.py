@@ -88,9 +88,6 @@ class BaseProblem(Report):
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(type(self), **arguments(self)), ()
 
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
-
     def _headline(self) -> str:
         return f"{title(self)}: {len(self)} points, {self.kernel!r}"
 

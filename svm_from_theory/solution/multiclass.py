@@ -78,9 +78,6 @@ class MulticlassSolution(Report):
         """The class with the largest score. A tie goes to the class that sorts first."""
         return self.expansion.predict(Z)
 
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
-
     def _headline(self) -> str:
         scheme = "each against the rest" if self.problem.scheme == "rest" else "one against one"
         return (

@@ -10,7 +10,7 @@ from svm_from_theory import bounds, datasets, kernels, plotting
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.lagrangian import Affine, Program, Quadratic
 from svm_from_theory.margins import Hyperplane
-from svm_from_theory.plotting.animations import _thinned
+from svm_from_theory.plotting.animations import thinned
 from svm_from_theory.solvers import smo
 from svm_from_theory.solvers.path import solve_path
 from tests.plotting.support import arrow_ends, artists, centres, layout_faults, new_axes, vertices, words
@@ -142,7 +142,7 @@ def test_the_bayes_boundary_of_two_gaussians_is_the_vertical_axis():
 
 @pytest.mark.parametrize("count", [1, 5, 6, 7, 1000])
 def test_thinning_keeps_the_first_and_last_step_and_repeats_none(count):
-    kept = _thinned(count, 6)
+    kept = thinned(count, 6)
     assert (kept[0], kept[-1], len(set(kept))) == (1, count, min(count, 6))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from svm_from_theory.errors import InvalidInputError, SVMError
+from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.exercises.arithmetic import UnreadableError
 from svm_from_theory.exercises.course.assignment import Assignment, Sheet
 from svm_from_theory.exercises.course.plan import read_toml, require_known
@@ -199,15 +199,13 @@ def _entries(data: Mapping[str, Any], assignment: Assignment) -> Iterator[Decisi
         )
     require_known(data, {"version": int, "decision": list}, "the file")
     for number, entry in enumerate(data.get("decision", ()), 1):
-        try:
+        with naming(f"Decision {number}"):
             if not isinstance(entry, dict):
                 raise InvalidInputError("Begin each decision with [[decision]].")
             require_known(entry, _KEYS, "a decision")
             if len(matters := [name for name in entry if name in _MATTERS]) != 1:
                 raise InvalidInputError(f"It needs exactly one of {', '.join(_MATTERS)}.")
             yield checked(Decision(matters[0], entry.pop(matters[0]), **entry), assignment)
-        except SVMError as error:
-            raise InvalidInputError(f"Decision {number}: {error}") from None
 
 
 def load(folder: Path, assignment: Assignment) -> Decisions:

@@ -107,7 +107,7 @@ def read_marks(path: PathLike, assignment: Assignment) -> list[Decision]:
             answer, read_as = (
                 row[name].removeprefix(f"{row['part']} =").strip() for name in ("answer", "read as")
             )
-            try:
+            with naming(f"Row {line}"):
                 if row["sheet"] and row["sheet"] not in students:
                     raise InvalidInputError("Its sheet code is not in this assignment. Give this one's file.")
                 if not (student := students.get(row["sheet"], row["id"])) or not row["part"]:
@@ -121,8 +121,6 @@ def read_marks(path: PathLike, assignment: Assignment) -> list[Decision]:
                 decisions.append(
                     checked(Decision(matter, value, student, part, answer, row["comment"]), assignment)
                 )
-            except InvalidInputError as error:
-                raise InvalidInputError(f"Row {line}: {error}") from None
     return decisions
 
 

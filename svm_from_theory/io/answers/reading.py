@@ -28,7 +28,6 @@ from svm_from_theory.io.files.atomic import PathLike
 from svm_from_theory.io.files.matlab import is_mat, parse_mat
 from svm_from_theory.io.files.source import decode, is_zip, naming, parse_json, read_content, unzip
 from svm_from_theory.io.tables.delimited import split_text
-from svm_from_theory.io.tables.rows import require_workbook
 from svm_from_theory.io.tables.workbook import read_workbook
 
 _FROM_R = (
@@ -85,8 +84,7 @@ def _contents(content: bytes) -> Named | LibsvmModel:
         members = unzip(content)
         if members and all(name.endswith(".npy") for name in members):
             return dict(parse_npz(members))
-        require_workbook(members)
-        return table_values(read_workbook(members, None))
+        return table_values(read_workbook(members))
     text = decode(content)[0]
     return parse_model(text) if is_model_text(text) or text.startswith("solver_type") else _from_text(text)
 

@@ -38,7 +38,7 @@ _NOT_TEXT = {
 
 @contextlib.contextmanager
 def naming(path: PathLike) -> Iterator[None]:
-    """Begin the message of any input error with the file's name."""
+    """Begin the message of any input error with the file's name, or with a place in it."""
     try:
         yield
     except InvalidInputError as error:

@@ -171,9 +171,6 @@ class Model(Report):
         step = self.vocabulary or self.standardizer
         return Z if step is None else step.transform(Z)
 
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
-
     def _headline(self) -> str:
         count, has_w = len(self.machine.points), self.machine.w is not None
         held = "w alone" if has_w and not count else f"{count:,} support vectors"

@@ -64,9 +64,6 @@ class Vocabulary(Report):
         vectoriser.idf_ = np.array(self.idf)
         return vectoriser
 
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
-
     def _headline(self) -> str:
         runs = "single words" if self.ngrams == 1 else f"words and runs of up to {self.ngrams}"
         return f"Vocabulary: {len(self.terms):,} terms ({runs}), weighted by tf-idf"

@@ -21,7 +21,6 @@ from svm_from_theory.io.tables.libsvm import Sparse, is_libsvm, parse_libsvm
 from svm_from_theory.io.tables.matching import match_points
 from svm_from_theory.io.tables.options import ColumnName, Options
 from svm_from_theory.io.tables.roles import names_rows
-from svm_from_theory.io.tables.rows import require_workbook
 from svm_from_theory.io.tables.sentences import from_lines, is_table
 from svm_from_theory.io.tables.table import as_table
 from svm_from_theory.io.tables.workbook import read_workbook
@@ -45,7 +44,6 @@ def _parse(path: PathLike, options: Options, model: Model | None = None) -> Grid
     if is_zip(content):
         members = unzip(content)
         if not members or not all(name.endswith(".npy") for name in members):
-            require_workbook(members)
             return read_workbook(members, options.sheet)
         arrays = parse_npz(members)
     if options.sheet is not None:

@@ -25,6 +25,22 @@ def _damaged(cause: object) -> InvalidInputError:
     return InvalidInputError(f"The workbook is damaged ({quote(cause, 80)}). Save it again as xlsx or CSV.")
 
 
+def _require_workbook(members: dict[str, bytes]) -> None:
+    """Refuse an archive that is not an xlsx workbook, saying what it is."""
+    if (
+        "xl/workbook.bin" in members
+        or "content.xml" in members
+        or any(name.endswith(".iwa") for name in members)
+    ):
+        raise InvalidInputError(
+            "This spreadsheet (xlsb, ods or Numbers) is not read. Save it as xlsx or CSV."
+        )
+    if not any(name.startswith("xl/") for name in members):
+        raise InvalidInputError(
+            f"This is a zip archive of {listing(members, 5) or 'nothing'}. Unpack it and give the data file."
+        )
+
+
 class _Inspection:
     """Counts the XML elements, and refuses what openpyxl would expand without bound or skip in silence."""
 
@@ -124,6 +140,7 @@ def read_workbook(members: dict[str, bytes], sheet: str | int | None = None) -> 
     """The cells of the sheet with this name or number, or of the only sheet that holds a table."""
     import openpyxl
 
+    _require_workbook(members)
     inspection, plain = _Inspection(), io.BytesIO()
     with zipfile.ZipFile(plain, "w") as archive:
         for name, content in members.items():

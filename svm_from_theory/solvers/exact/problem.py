@@ -82,9 +82,6 @@ class ExactProblem(Report):
         upper = np.array([math.inf if C is None else C for C in self.upper], dtype=object)
         return Box(np.array(self.y, dtype=object), upper, self.rounded.dual_data.sums)
 
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
-
     def _headline(self) -> str:
         return f"Exact{headline_of(self.rounded)}"
 

@@ -145,9 +145,6 @@ class SolutionPath(Report):
             return recorded(solution, status="optimal")
         return None
 
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
-
     def _headline(self) -> str:
         ending = {
             "hard_margin": "after the last, the solution is the hard margin's",
