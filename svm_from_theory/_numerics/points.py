@@ -222,12 +222,14 @@ def has_repeats(X: Any) -> bool:
     if (matrix := X.matrix).has_canonical_format:
         return False
     (height, width), counts = matrix.shape, np.diff(matrix.indptr)
-    places = np.repeat(
-        np.arange(height, dtype=np.uint32 if height * width < 2**32 else np.uint64) * width, counts
-    )
-    places += matrix.indices.astype(places.dtype)
-    places.sort()
-    return bool(np.any(places[1:] == places[:-1]))
+    kind, longest = np.uint32 if height * width < 2**32 else np.uint64, int(counts.max())
+    places = np.repeat(np.arange(height, dtype=kind) * width, counts)
+    places += matrix.indices.astype(kind)
+    # Short sorts are quicker than a long one. These windows overlap so that each row lies whole in one.
+    windows = np.lib.stride_tricks.sliding_window_view(places, min(6 * longest, len(places)))
+    windows = windows[np.r_[0 : len(windows) : 5 * longest, -1]]
+    windows.sort()
+    return bool(np.any(windows[:, 1:] == windows[:, :-1]))
 
 
 def from_rows(starts: Any, columns: Any, values: Any, width: int) -> Any:

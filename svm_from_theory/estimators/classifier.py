@@ -10,13 +10,12 @@ from sklearn.base import ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from svm_from_theory._arrays import Indices, Matrix, Vector
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.estimators.base import KernelEstimator
-from svm_from_theory.estimators.inputs import as_choice, as_class_weights
+from svm_from_theory.estimators.inputs import as_choice, as_class_weights, as_classes
 from svm_from_theory.estimators.probability import pair_scalings
 from svm_from_theory.machines.platt import PlattScaling, coupled, sigmoid
 from svm_from_theory.problem.multiclass import MulticlassProblem
@@ -61,8 +60,7 @@ class PairwiseClassifier(ClassifierMixin, KernelEstimator):
         """Train one machine for each pair of classes. `solutions_` holds them, for `certify`."""
         self._require_supported()
         data = self._read(X, y, sample_weight)
-        check_classification_targets(data.y)
-        labels, codes = np.unique(data.y, return_inverse=True)
+        labels, codes = as_classes(data.y)
         class_weight = as_class_weights(self.class_weight, labels, codes)
         weights = data.weights * class_weight[codes]
         kept = np.flatnonzero(weights)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
 
 from svm_from_theory._arrays import Indices, Vector, as_vector
 from svm_from_theory._numerics.points import is_sparse
@@ -37,6 +38,14 @@ def as_weights(sample_weight: Any, n: int) -> Vector:
             "not all be zero. A weight of zero leaves its point out."
         )
     return weights
+
+
+def as_classes(y: NDArray[Any]) -> tuple[NDArray[Any], Indices]:
+    """The distinct labels, and each point's position among them."""
+    # scikit-learn's test takes as long as a small fit, and only these could be a regression's targets.
+    if y.dtype.kind not in "biuU" or 2 * len(np.unique(y)) > len(y):
+        check_classification_targets(y)
+    return np.unique(y, return_inverse=True)
 
 
 def as_class_weights(

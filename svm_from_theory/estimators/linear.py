@@ -9,14 +9,19 @@ import scipy.sparse
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from svm_from_theory._arrays import Indices, Matrix, Vector, as_count, as_number
 from svm_from_theory._limits import MAX_CUBIC_POINTS
 from svm_from_theory._numerics.points import as_points, is_sparse, with_columns
 from svm_from_theory.errors import InvalidInputError, NotConvergedError
-from svm_from_theory.estimators.inputs import as_choice, as_class_weights, as_weights, for_scikit_learn
+from svm_from_theory.estimators.inputs import (
+    as_choice,
+    as_class_weights,
+    as_classes,
+    as_weights,
+    for_scikit_learn,
+)
 from svm_from_theory.kkt import certify
 from svm_from_theory.machines import TwoNormProblem
 from svm_from_theory.machines.liblinear import crammer_singer, one_norm, two_norm
@@ -72,9 +77,8 @@ class LinearSVC(ClassifierMixin, BaseEstimator):
         """A weight multiplies its point's C. With the l2 penalty, `solutions_` holds the machines."""
         self._require_supported()
         X, y = validate_data(self, for_scikit_learn(X), y, dtype=np.float64, accept_sparse="csr")
-        check_classification_targets(y)
         weights = as_weights(sample_weight, len(y))
-        self.classes_, codes = np.unique(y, return_inverse=True)
+        self.classes_, codes = as_classes(y)
         if len(self.classes_) < 2:
             raise InvalidInputError("A classifier needs at least two classes, but got 1 class.")
         require_few_machines(len(self.classes_), len(y), "rest")

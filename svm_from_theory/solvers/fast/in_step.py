@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from svm_from_theory._arrays import Indices, Matrix, Vector
+from svm_from_theory._arrays import Indices, Mask, Matrix, Vector
 from svm_from_theory.problem.stack import Stack, blocks_of, for_each
 from svm_from_theory.solvers.fast.gram import Floats, Gram
 from svm_from_theory.solvers.fast.loops import Loops
+from svm_from_theory.solvers.fast.newton import newton_together
 
 # A machine of up to WHOLE points is one block. A larger one takes a working set in each round.
 WHOLE, WORKING_SET = 400, 192
@@ -13,6 +14,8 @@ WHOLE, WORKING_SET = 400, 192
 _BLOCK_SHARE = 0.05
 # A machine that has not finished after this many steps for each point needs the Newton steps of `descent`.
 _STEPS_EACH = 12
+# By this violation pair steps have usually found the free variables, and one Newton step does the rest.
+_ROUGH = 5e-4
 
 
 def descend_in_step(
@@ -45,16 +48,27 @@ def descend_in_step(
         own[k].add(points, step.astype(total.dtype), total, slice(0, size), total[None, :0], points[:0])
         return total
 
-    if size <= WHOLE:
-        K = blocks(np.tile(np.arange(size), (count, 1)))
-        steps = loops.steps_together(K, r.copy(), beta, lower, upper, targets, most)
-        return steps, np.where(steps < most, 0, np.inf)
-
-    while True:
+    def unfinished() -> tuple[Mask, Matrix, Matrix]:
         rising = np.where(beta[going] < upper[going], r[going], -np.inf)
         falling = np.where(beta[going] > lower[going], r[going], np.inf)
         violations[going] = rising.max(axis=1) - falling.min(axis=1)
-        is_off = (violations[going] > targets[going]) & (steps[going] < most)
+        return (violations[going] > targets[going]) & (steps[going] < most), rising, falling
+
+    if size <= WHOLE:
+        K = blocks(np.tile(np.arange(size), (count, 1)))
+        start, rough = beta.copy(), np.maximum(targets, _ROUGH)
+        steps = loops.steps_together(K, r.copy(), beta, lower, upper, rough, most)
+        if targets.min() < _ROUGH:
+            beta[:] = newton_together(K, r - np.einsum("kij,kj->ki", K, beta - start), beta, lower, upper)
+            r -= np.einsum("kij,kj->ki", K, beta - start)
+            if len(going := np.flatnonzero(unfinished()[0])):
+                moved, box = beta[going], (lower[going], upper[going])
+                steps[going] += loops.steps_together(K[going], r[going], moved, *box, targets[going], most)
+                beta[going] = moved
+        return steps, np.where(steps < most, 0, np.inf)
+
+    while True:
+        is_off, rising, falling = unfinished()
         if not len(going := going[is_off]):
             return steps, violations
         chosen = _working_sets(rising[is_off], falling[is_off])

@@ -1,5 +1,7 @@
 """Newton's step on the free variables, which ends the slow zigzag of pair steps near the optimum."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from svm_from_theory._arrays import EPS, Matrix, Vector
@@ -75,6 +77,23 @@ def newton_step(
         normal[first] = 1
         hold(normal)
     return beta, held
+
+
+def newton_together(K: Matrix, r: Matrix, beta: Matrix, lower: Matrix, upper: Matrix) -> Matrix:
+    """For each of a stack of blocks, the β that makes its free residuals equal, if that is in the box."""
+    is_free, each = (lower < beta) & (beta < upper), np.arange(len(K))[:, None]
+    chosen = np.argsort(~is_free, axis=1)[:, : max(is_free.sum(axis=1).max(), 1)]
+    ones, r, new = is_free[each, chosen], r[each, chosen], beta.copy()
+    A = K[each[:, None], chosen[:, :, None], chosen[:, None]]
+    size = np.abs(A).max(axis=(1, 2), keepdims=True) + 1e-290
+    # A constant changes nothing while Σd = 0, and with a tiny ridge it makes the matrix invertible.
+    A += size
+    A *= ones[:, :, None] & ones[:, None]
+    np.einsum("kii->ki", A)[:] += 1e3 * EPS * size[:, 0]
+    with suppress(np.linalg.LinAlgError):
+        u, v = np.linalg.solve(A, np.stack([(r - r[:, :1]) * ones, ones], axis=2)).T
+        new[each, chosen] += (u - v * u.sum(axis=0) / v.sum(axis=0)).T
+    return np.where(((lower <= new) & (new <= upper)).all(axis=1, keepdims=True), new, beta)
 
 
 def _factor(K: Matrix) -> tuple[Matrix | None, Vector]:

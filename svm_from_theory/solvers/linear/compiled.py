@@ -58,16 +58,12 @@ def _prefetch(typing: Any, address: Any) -> Any:
 
 
 @overload(coordinates.announce, jit_options=_OPTIONS, strict=False)
-def _announce(columns: Any, *others: Any) -> Any:
-    def sparse(columns: Any, values: Any, start: int) -> None:
-        for array_start, lines in (
-            (np.intp(values.ctypes.data) + 8 * start, 5),
-            (np.intp(columns.ctypes.data) + columns.itemsize * start, 3),
-        ):
-            for line in range(lines):  # A hint, which is harmless past the array's end.
-                _prefetch(array_start + 64 * line)
+def _announce(array: Any, *others: Any) -> Any:
+    def hint(array: Any, start: int, lines: int) -> None:
+        for line in range(lines):  # It is harmless past the array's end.
+            _prefetch(np.intp(array.ctypes.data) + array.strides[0] * np.intp(start) + 64 * line)
 
-    return (lambda columns, values, start: None) if isinstance(columns, types.NoneType) else sparse
+    return (lambda array, start, lines: None) if isinstance(array, types.NoneType) else hint
 
 
 @njit(cache=True, nogil=True)

@@ -41,8 +41,8 @@ def add(columns: Indices | None, values: Vector, start: int, stop: int, w: Vecto
     w[slice(None) if columns is None else columns[start:stop]] += factor * values[start:stop]
 
 
-def announce(columns: Indices | None, values: Vector, start: int) -> None:
-    """Say that the row at `start` is needed soon. Only compiled code is quick enough to gain from that."""
+def announce(array: Any, start: int, lines: int) -> None:
+    """Say that these cache lines are needed soon. Only compiled code is quick enough to gain from that."""
 
 
 def sweep(
@@ -51,22 +51,27 @@ def sweep(
     """Move each variable in `order` to its best value. Returns how many stay, and their largest violation.
 
     One that is on a bound with a gradient beyond `far` leaves, and the others close up in `order`.
+    `terms` has a row for each variable, so that one trip to memory fetches all its constants.
     """
     starts, stops, columns, values = rows
-    signs, p, ridge, upper, stride, group = terms
-    kept, worst = 0, 0.0
+    kept, worst, last = 0, 0.0, len(order) - 1
     for k, i in enumerate(order):
-        announce(columns, values, starts[order[min(k + 3, len(order) - 1)]])
+        later, soon = order[min(k + 8, last)], starts[order[min(k + 3, last)]]
+        announce(terms, later, 2)
+        announce(a, later, 1)
+        announce(starts, later, 1)
+        announce(columns, soon, 3)
+        announce(values, soon, 5)
+        sign, p, ridge, upper, stride, group = terms[i]
         start, stop, old = starts[i], stops[i], a[i]
-        g = signs[i] * (dot(columns, values, start, stop, w) + b[group[i]]) + ridge[i] * old + p[i]
-        a[i] = min(max(old - g * stride[i], 0.0), upper[i])
-        has_moved = a[i] != old
-        if has_moved:
-            change, worst = signs[i] * (a[i] - old), max(worst, abs(g))
+        g = sign * (dot(columns, values, start, stop, w) + b[int(group)]) + ridge * old + p
+        a[i] = new = min(max(old - g * stride, 0.0), upper)
+        if new != old:
+            change, worst = sign * (new - old), max(worst, abs(g))
             add(columns, values, start, stop, w, change)
-            b[group[i]] += rho * change
+            b[int(group)] += rho * change
         order[kept] = i
-        kept += 1 if has_moved or abs(g) <= far else 0
+        kept += 1 if new != old or abs(g) <= far else 0
     return kept, worst
 
 
@@ -84,21 +89,16 @@ class _Ascent:
                 *shared, own = compiled.without_own_features(*rows, form.X.shape[1])
                 self.X, self.ridge = from_rows(*shared), form.ridge + own
         sizes = form.norms + form.ridge
-        typical = float(np.median(sizes[sizes > 0])) if sizes.any() else 1.0
+        self.typical = typical = float(np.median(sizes[sizes > 0])) if sizes.any() else 1.0
         # The share of b that outlasts a pass: all of a free bias, and none of a bias that is absent.
         self.memory = 1.0 if dual.sums else dual.constant / (dual.constant + _RHO * typical)
         self.rho = self.memory * _RHO * typical
         self.curvature = np.maximum(sizes + self.rho, 1e-12 * typical)
         starts, columns, values = stored_rows(self.X)
         self.rows = starts[:-1], starts[1:], columns, values
-        self.terms = (
-            dual.signs,
-            form.p,
-            self.ridge,
-            dual.upper,
-            _OVERSHOOT / self.curvature,
-            form.group.astype(np.uint8),
-        )
+        strides = _OVERSHOOT / self.curvature
+        terms = np.column_stack([dual.signs, form.p, self.ridge, dual.upper, strides, form.group])
+        self.terms = terms if is_compiled else terms.tolist()
         self.a, self.b = start.copy(), self.rho * form.excess(start)
         self.w = self.X.T @ (dual.signs * start) if start.any() else np.zeros(self.X.shape[1])
 
@@ -126,16 +126,8 @@ class _Ascent:
         """Conjugate gradients on the free multipliers, until they leave the box. Returns the steps taken."""
         dual = self.form.dual
         free = np.flatnonzero((self.a > 0) & (self.a < dual.upper))
-        each: tuple[Any, ...] = (
-            self.X,
-            dual.signs,
-            self.a,
-            dual.upper,
-            self.ridge,
-            self.form.group,
-            self.curvature,
-        )
-        X, s, a, upper, ridge, group, diagonal = (values[free] for values in each)
+        X, s, a, upper = self.X[free], dual.signs[free], self.a[free], dual.upper[free]
+        ridge, group, diagonal = self.ridge[free], self.form.group[free], self.curvature[free]
         XT, g = X.T, self._gradient(X, free)
 
         def effects(d: Vector) -> tuple[Any, Any, Any]:
@@ -167,6 +159,13 @@ class _Ascent:
         return most
 
 
+def _shuffled(order: Indices, random: np.random.Generator) -> Indices:
+    """Many variables are shuffled in runs of up to four, since rows that lie side by side load together."""
+    run = min(len(order) // 1024 + 1, 4)
+    runs = order[len(order) % run :].reshape(-1, run)
+    return np.append(order[: len(order) % run], runs.take(random.permutation(len(runs)), axis=0))
+
+
 def coordinate_ascent(
     form: Form,
     tol: float,
@@ -174,14 +173,13 @@ def coordinate_ascent(
     report: Callable[[float], None],
     start: Vector,
     is_compiled: bool,
-) -> Iterator[tuple[Vector, Vector, int]]:
-    """Multipliers, their w and the passes so far: on reaching `tol`, each tenth of it, and the end."""
+) -> Iterator[tuple[Vector, None, int]]:
+    """Multipliers, no w of its own, and the passes: on reaching `tol`, each tenth of it, and the end."""
     ascent, random = _Ascent(form, start, is_compiled), np.random.default_rng(0)
     order, worst, earlier, best, failures = np.arange(len(start)), np.inf, np.inf, np.inf, 0
-    last_tol, typical = tol / 5_000, float(np.median(ascent.curvature))
+    last_tol, typical = tol / 5_000, ascent.typical + ascent.rho
     for passes in count(1):
-        random.shuffle(order)
-        order, worst = ascent.single_steps(order, worst)
+        order, worst = ascent.single_steps(_shuffled(order, random), worst)
         is_turn, is_spent = passes % _SLOW == 0, passes == most
         if not (is_turn or is_spent or worst < 2.5 * tol):
             continue
@@ -195,8 +193,7 @@ def coordinate_ascent(
             best, failures = (worst, 0) if worst < best / 2 else (best, failures + 1)
         is_spent |= not np.isfinite(worst) or (most is None and failures >= _PATIENCE)
         if worst <= tol / 2 or is_spent:
-            a = form.balanced(ascent.a.copy(), ascent.b)
-            yield a, form.X.T @ (form.dual.signs * a), passes
+            yield form.balanced(ascent.a.copy(), ascent.b), None, passes
             tol /= 10  # The judge wants more.
             if is_spent or tol < last_tol:
                 return

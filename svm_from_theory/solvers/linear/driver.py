@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from svm_from_theory._arrays import Points, Vector, as_count, as_number
+from svm_from_theory._arrays import Points, Vector, as_count, as_number, read_only
 from svm_from_theory._numerics.points import is_sparse, stored
 from svm_from_theory.errors import InvalidInputError, NotConvergedError
 from svm_from_theory.kernels import Linear
 from svm_from_theory.problem import Problem
 from svm_from_theory.problem.dual import Dual
 from svm_from_theory.solution.base import recorded
+from svm_from_theory.solution.classifier import w_of_alpha
 from svm_from_theory.solvers.fast.classify import feasible_start
 from svm_from_theory.solvers.fast.loops import choose_loops
 from svm_from_theory.solvers.fast.progress import progress_bar
@@ -69,6 +70,7 @@ def linear_answers(
             advance(share, f"violation {violation:.2g}")
 
         for method in _methods(problem.X):
+            iterates: Iterator[tuple[Vector, Vector | None, int]]
             if method == "interior point":
                 iterates = interior_point(form, goal, most, report)
             else:
@@ -76,8 +78,7 @@ def linear_answers(
                 start = np.zeros(len(form.X)) if start is None else start
                 iterates = coordinate_ascent(form, goal, most, report, start, is_compiled)
             for a, w, steps in iterates:
-                if np.isfinite(a).all() and np.isfinite(w).all():
-                    answer = _solution(problem, a, w, steps)
+                if np.isfinite(a).all() and (answer := _solution(problem, a, w, steps)) is not None:
                     yield answer
                     if steps == most:
                         raise NotConvergedError(
@@ -96,6 +97,10 @@ def least_squares(terms: Points, target: Vector, upper: Vector) -> Vector:
     return next(coordinate_ascent(form, tol, None, lambda _: None, np.zeros(len(terms)), is_compiled))[0]
 
 
-def _solution(problem: Any, a: Vector, w: Vector, steps: int) -> Any:
-    stored_w = {"primal_w": w} if isinstance(problem, Problem) else {}
-    return problem.solution_at(a, method="linear", iterations=steps, **stored_w)
+def _solution(problem: Any, a: Vector, w: Vector | None, steps: int) -> Any:
+    """A classifier stores its w. Without one from the solver it is Σαᵢyᵢxᵢ, which the judge needs too."""
+    answer = problem.solution_at(a, method="linear", iterations=steps)
+    if not isinstance(problem, Problem):
+        return answer
+    w = w_of_alpha(answer) if w is None else w.copy()
+    return recorded(answer, primal_w=read_only(w)) if np.isfinite(w).all() else None
