@@ -14,6 +14,7 @@ from sklearn.svm import SVC, LinearSVC
 
 import svm_from_theory as svm
 from svm_from_theory import machines, margins
+from svm_from_theory._numerics.points import from_rows, has_repeats
 from svm_from_theory.errors import InvalidInputError, NotSeparableError, TooLargeError
 from svm_from_theory.kernels import Function, Gaussian, Linear, Polynomial, Sigmoid
 from tests.support import KERNELS, wide_points
@@ -144,6 +145,16 @@ def test_an_entry_stored_twice_is_its_sum():
     X = scipy.sparse.csr_array(([1.0, 5, 2, 4], [9, 3, 9, 0], [0, 3, 4]), shape=(2, 2**20))
     assert Linear().diagonal(X).tolist() == [34, 16]
     assert X.data.tolist() == [1, 5, 2, 4]
+
+
+def test_a_repeat_is_found_in_any_row_of_many():
+    rng = np.random.default_rng(0)
+    rows = [rng.permutation(9)[:size] for size in rng.integers(2, 7, 40)]
+    starts, columns = np.cumsum([0, *map(len, rows)]), np.concatenate(rows)
+    assert not has_repeats(from_rows(starts, columns, np.ones(len(columns)), 9))
+    for first, last in zip(starts[:-1], starts[1:] - 1, strict=True):
+        changed = np.where(np.arange(len(columns)) == last, columns[first], columns)
+        assert has_repeats(from_rows(starts, changed, np.ones(len(columns)), 9))
 
 
 def test_a_missing_value_is_named_by_its_place():

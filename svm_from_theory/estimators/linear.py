@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from svm_from_theory._arrays import Indices, Matrix, Vector, as_count, as_number
 from svm_from_theory._limits import MAX_CUBIC_POINTS
-from svm_from_theory._numerics.points import as_points, is_sparse, with_columns
+from svm_from_theory._numerics.points import as_points, equal_rows, is_sparse, with_columns
 from svm_from_theory.errors import InvalidInputError, NotConvergedError
 from svm_from_theory.estimators.inputs import (
     as_choice,
@@ -28,7 +28,6 @@ from svm_from_theory.machines.liblinear import crammer_singer, one_norm, two_nor
 from svm_from_theory.problem import Problem
 from svm_from_theory.problem.multiclass import require_few_machines
 from svm_from_theory.solvers import solve
-from svm_from_theory.solvers.methods import SMALL
 
 # scikit-learn's default for `max_iter`. Only a lower one can stop a solver short of its proof.
 _UNLIMITED = 1000
@@ -158,20 +157,20 @@ class LinearSVC(ClassifierMixin, BaseEstimator):
             if self.loss == "hinge"
             else TwoNormProblem(X, y, None, 2 * prices, bias)
         )
-        # On few points `auto` goes far past the tolerance, so a weight of 2 matches a repeated point.
-        method = "auto" if len(y) <= SMALL and self._most is None else "linear"
         try:
-            return solve(problem, method, self.tol, max_iterations=self._most, progress=bool(self.verbose))
+            return solve(problem, "linear", self.tol, max_iterations=self._most, progress=bool(self.verbose))
         except NotConvergedError as error:
-            if method == "auto":
-                raise
             if self._most is None or error.solution is None:
                 return solve(problem, tol=self.tol, progress=bool(self.verbose))
             warnings.warn(f"Stopped at max_iter={self.max_iter}: {error}", ConvergenceWarning, stacklevel=4)
             return error.solution
 
     def _by_duality_gap(self, X: Any, codes: Indices, C: Vector, class_weights: Vector) -> tuple[Matrix, Any]:
-        X, tol = X.tocsr() if is_sparse(X) else X, as_number(self.tol, "tol", above=0)
+        # With l1 many w can be optimal. Sorted and merged, dense rows reach the same one in any order.
+        keys = equal_rows(X) * len(class_weights) + codes
+        _, rows, places = np.unique(keys, return_index=True, return_inverse=True)
+        X, codes, C = for_scikit_learn(X[rows]), codes[rows], np.bincount(places, C)
+        tol = as_number(self.tol, "tol", above=0)
         if self.multi_class == "ovr":
             machines = self._machines(X, codes, C, class_weights)
             method: Any = one_norm if self.penalty == "l1" else two_norm

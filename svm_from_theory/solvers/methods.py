@@ -8,6 +8,7 @@ import numpy as np
 from svm_from_theory._limits import MAX_CUBIC_POINTS
 from svm_from_theory._numerics.features import has_coordinates
 from svm_from_theory._numerics.points import is_sparse
+from svm_from_theory._numerics.scale import Scale
 from svm_from_theory.errors import InvalidInputError, NotConvergedError
 from svm_from_theory.problem import Problem
 from svm_from_theory.solution import Solution
@@ -104,10 +105,19 @@ def polished(answer: Solution, tol: float | None, most: int = _POLISHED) -> Iter
     yield answer
 
 
+def _past_tol(problem: Any, scale: Scale) -> float:
+    """On few points an answer looks exact at any `tol`, so that a weight of 2 matches a repeated point."""
+    return _EXTRA * scale.allowance(None) if len(problem) <= _POLISHED else np.inf
+
+
 def _through_w(problem: Any, tol: float | None, options: dict[str, Any]) -> Iterator[Any]:
     """The linear solver's answers. Where rounding stops it short, the active set may still finish."""
-    answer, is_plain = None, isinstance(problem, Problem) and options.get("max_iterations") is None
-    for answer in linear_answers(problem, tol, **options):
+    answer, is_limited = None, options.get("max_iterations") is not None
+    is_plain = isinstance(problem, Problem) and not is_limited
+    goal = min(
+        0.9 * problem.scale.allowance(tol), np.inf if is_limited else _past_tol(problem, problem.scale)
+    )
+    for answer in linear_answers(problem, goal, **options):
         yield from polished(answer, tol) if is_plain else [answer]
     if answer is not None and is_plain and _can_polish_w(problem):
         yield polish(answer)
@@ -123,8 +133,7 @@ def _of_a_relative(
 
     def goal(solution: Any) -> float:
         claim = solution.claim  # The tolerance can depend on the answer, as ν's margin ρ does.
-        extra = _EXTRA * claim.scale.allowance(None) if len(problem) <= _POLISHED else np.inf
-        aim = min(claim.scale.allowance(tol) * (0.8 if tol else 0.45), extra)
+        aim = min(claim.scale.allowance(tol) * (0.8 if tol else 0.45), _past_tol(problem, claim.scale))
         return max(aim, float(np.median(claim.rounding)))
 
     # Pair steps crawl on a Gram matrix of low rank with a large C. An interior-point method does not.

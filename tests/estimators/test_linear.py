@@ -119,3 +119,18 @@ def test_the_algorithms_bracket_the_two_norm_optimum_with_each_bias(bias):
             assert last.primal is None or last.primal >= best - 1e-9, name
             assert last.dual is None or last.dual <= best + 1e-9, name
     assert ran["newton"].primal == pytest.approx(best)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_of_many_optima_the_same_is_chosen_whatever_the_order_and_the_repeats(seed):
+    """With l1, a whole segment of (w, b) is optimal on these four points."""
+    X, y, model = np.array([[1, 3], [2, 1], [3, 3], [4, 1]]), np.array([1, 2, 1, 2]), LinearSVC(penalty="l1")
+    rows, expected = np.random.default_rng(seed).permutation(16) % 4, model.fit(X, y, 4).decision_function(X)
+    assert model.fit(X[rows], y[rows]).decision_function(X).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("loss", ["hinge", "squared_hinge"])
+@pytest.mark.parametrize("features", [5, 80])
+def test_few_points_are_solved_far_past_the_tolerance(loss, features):
+    X, y = make_classification(40, features, random_state=0)
+    assert LinearSVC(loss=loss, tol=0.1).fit(X, y).certificates_[0].violation < 1e-9

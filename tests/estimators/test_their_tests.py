@@ -1,16 +1,18 @@
 """scikit-learn's own test_svm.py and test_sparse.py, from its installed copy, run on our estimators."""
 
+import fnmatch
 import json
 import os
 import subprocess
 import sys
-from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
 import sklearn.svm
 
 THEIRS = Path(sklearn.svm.__file__).parent / "tests"
+# Other versions have other tests and data, on which an exception may not be needed.
+LISTED_FOR = "1.9."
 
 # These must still raise or warn, but the words are ours.
 WORDING = [
@@ -20,12 +22,13 @@ WORDING = [
     "test_sparse_precomputed",
     "test_linear_svm_convergence_warnings",
 ]
+# These must fail. `swapped.one_expectation_lifted` has two more differences.
 EXCEPTIONS = {
-    "it writes to a private attribute": [
+    "private: it writes to a private attribute": [
         "test_tweak_params",
         "test_svc_raises_error_internal_representation",
     ],
-    "wording: probability=True is not deprecated here": [
+    "refused: a warning that probability=True is deprecated, which here it is not": [
         "test_probability_raises_futurewarning*",
         "test_svc_nusvc_probA_probB_deprecated*",
     ],
@@ -34,20 +37,17 @@ EXCEPTIONS = {
         "test_negative_weight_equal_coeffs?partial-mask-label-1*",
     ],
     "refused: the optimum is w = 0, so its predictions would be rounding noise": [
-        "test_n_iter_libsvm*OneClassSVM*",
-        "test_n_iter_libsvm*NuSVC*",
+        "test_n_iter_libsvm?[23]-OneClassSVM*",
+        "test_n_iter_libsvm?4-NuSVC*",
         "test_sparse_oneclasssvm*-linear-X_train[02]*",
         "test_sparse_oneclasssvm*-poly-X_train0*",
     ],
-    "refused: the kernel function returns a 1 x 1 matrix for two points": ["test_svr_errors"],
+    "refused: a fit whose kernel gives a 1 x 1 matrix for two points; it expects the error at predict": [
+        "test_svr_errors"
+    ],
     "refused: a warning that max_iter was too few, where one step is proved optimal": [
         "test_libsvm_convergence_warnings",
         "test_timeout*",
-    ],
-    "it wants an error for sparse queries after a dense fit, which we answer": ["test_bad_input*"],
-    "it wants two fits to agree in the last bit": ["test_custom_kernel_not_array_input?SVR?"],
-    "it wants the same point of an optimum that is not unique": [
-        "test_linearsvm_liblinear_sample_weight?LinearSVC-params0*"
     ],
 }
 
@@ -83,6 +83,10 @@ def test_linear_svc_and_the_others_pass_but_for_the_exceptions(tmp_path):
     assert run.returncode in (0, 1), run.stdout + run.stderr
     outcomes = json.loads((tmp_path / "outcomes.json").read_text())
     excused = [pattern for patterns in EXCEPTIONS.values() for pattern in patterns]
-    failed = [name.partition("::")[2] for name, outcome in outcomes.items() if outcome == "failed"]
-    assert not [name for name in failed if not any(fnmatch(name, each) for each in excused)], run.stdout
+    names = [name.partition("::")[2] for name in outcomes]
+    failed = {name for name, outcome in zip(names, outcomes.values(), strict=True) if outcome == "failed"}
+    matches = {pattern: fnmatch.filter(names, pattern) for pattern in excused}
+    assert failed <= set().union(*matches.values()), run.stdout
+    if sklearn.__version__.startswith(LISTED_FOR):
+        assert not [pattern for pattern, found in matches.items() if not found or set(found) - failed]
     assert list(outcomes.values()).count("passed") > 120

@@ -61,6 +61,16 @@ def test_without_a_tolerance_the_batch_meets_the_tightest(C):
     assert svm.certify(svm.solve(problem)).verdict == "optimal"
 
 
+@pytest.mark.parametrize("copies", [1, 2])
+def test_a_newton_step_gives_the_last_digits(copies):
+    """Pair steps alone take 168 steps on one pair of iris's classes. Copies make the equations singular."""
+    iris = svm.datasets.load("iris")
+    X, y = np.tile(iris.X, (copies, 1)), np.tile(iris.labels, copies)
+    model = estimators.SVC(C=1 / copies).fit(X, y)
+    assert model.n_iter_.max() < 100
+    assert max(svm.certify(machine).violation for machine in model.solutions_) < 1e-10
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_what_the_batch_accepts_certify_accepts(seed):
     """Optima are spoilt in each way that a condition can fail, by amounts on both sides of the tolerance."""

@@ -45,14 +45,14 @@ def _methods(X: Points) -> list[str]:
 
 def linear_answers(
     problem: Any,
-    tol: float | None,
+    goal: float,
     *,
     warm_start: Any = None,
     progress: Any = None,
     max_iterations: int | None = None,
     cache_mb: float | None = None,
 ) -> Iterator[Any]:
-    """Unverified answers, each closer than the last. `max_iterations` counts Newton steps, or passes."""
+    """Unverified answers, ever closer from a violation of `goal`. `max_iterations` counts steps or passes."""
     if not problem.is_linear:
         raise InvalidInputError(
             f'method="linear" works with w, which has no coordinates with {problem.kernel!r}. '
@@ -61,7 +61,7 @@ def linear_answers(
     if cache_mb is not None:  # No rows are cached here, but a mistake should not depend on the method.
         as_number(cache_mb, "cache_mb", above=0)
     most = None if max_iterations is None else as_count(max_iterations, "max_iterations")
-    form, goal = Form.of(problem.dual_data), 0.9 * problem.scale.allowance(tol)
+    form = Form.of(problem.dual_data)
     start = None if warm_start is None else feasible_start(problem, warm_start)
     with progress_bar(progress, "Solving") as advance:
 
