@@ -6,6 +6,7 @@ answers that it finds. `unique` answers must equal the key; the others need only
 
 import math
 import re
+from functools import cache
 from itertools import combinations, combinations_with_replacement, product
 
 import clarabel
@@ -25,6 +26,7 @@ NOT_UNIQUE = {
 }
 
 
+@cache
 def function(formula, *names):
     """A printed formula as a Python function."""
     text = re.sub(

@@ -9,6 +9,8 @@ from svm_from_theory.gallery.registry import find
 from svm_from_theory.gallery.rendering import selected
 from tests.plotting.support import artists, drawn_texts, layout_faults, pixels, vertices, words
 
+# In one worker, so that each figure is drawn once.
+pytestmark = pytest.mark.xdist_group("figures")
 STILLS = gallery.names(animations=False)
 drawn = cache(lambda name, style="slides": gallery.figure(name, style=style))
 
