@@ -16,7 +16,7 @@ import svm_from_theory as svm
 from svm_from_theory import machines, margins
 from svm_from_theory._numerics.points import from_rows, has_repeats
 from svm_from_theory.errors import InvalidInputError, NotSeparableError, TooLargeError
-from svm_from_theory.kernels import Function, Gaussian, Linear, Polynomial, Sigmoid
+from svm_from_theory.kernels import Function, Gaussian, Linear, Normalised, Polynomial, Sigmoid
 from tests.support import KERNELS, wide_points
 
 DENSE, WIDE, Y = wide_points(width=4_000)
@@ -195,6 +195,15 @@ def test_a_program_that_treats_them_as_an_array_still_works():
         np.testing.assert_allclose(use(X), use(A), atol=1e-12)
 
 
+@pytest.mark.parametrize(
+    "kernel", [2 * Linear() + Gaussian(gamma=0.1), Normalised((Linear() + 1) ** 2) * Linear()], ids=repr
+)
+def test_kernels_built_from_the_standard_ones_keep_them_sparse(kernel):
+    sparse, dense = (svm.solve(svm.Problem(X, Y, kernel, 1)) for X in (WIDE, DENSE))
+    assert svm.certify(sparse).verdict == "optimal"
+    np.testing.assert_allclose(sparse.decision(WIDE), dense.decision(DENSE), atol=1e-8)
+
+
 @pytest.mark.usefixtures("room_to_fill_in")
 def test_other_kernels_get_arrays_and_past_the_limit_a_reason():
     class Mine(Linear):
@@ -203,7 +212,7 @@ def test_other_kernels_get_arrays_and_past_the_limit_a_reason():
             return X @ Z.T
 
     X = scipy.sparse.eye_array(3, 500_000)
-    for kernel in (Mine(), Linear() + Mine(), Function(np.dot)):
+    for kernel in (Mine(), Linear() + Mine(), Linear() + Function(np.dot), Function(np.dot)):
         assert kernel(X)[0, 1] == 0
         with pytest.raises(TooLargeError, match="dense array"):
             kernel(wide_points()[1])

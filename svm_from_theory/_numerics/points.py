@@ -349,6 +349,15 @@ def with_columns(X: Any, more: Matrix) -> Points:
     return SparsePoints(hstack([X.matrix, as_sparse(more).matrix], format="csr"))  # type: ignore[return-value]
 
 
+def stacked(X: Any, Z: Any) -> Points:
+    """The points of X, and then those of Z."""
+    if not (is_sparse(X) or is_sparse(Z)):
+        return np.concatenate([X, Z])
+    from scipy.sparse import vstack
+
+    return as_sparse(vstack([as_sparse(X).matrix, as_sparse(Z).matrix], format="csr"))
+
+
 def weighted_products(X: Any, weights: Vector) -> Matrix:
     """Σ weightsᵢ·xᵢxᵢᵀ for weights ≥ 0 and few features, from one block of rows at a time."""
     roots, height = np.sqrt(weights)[:, None], max(512, (1 << 16) // X.shape[1])

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from svm_from_theory._arrays import Points, Vector, read_only
-from svm_from_theory._numerics.points import filled
+from svm_from_theory._numerics.points import filled, is_sparse, stacked
 from svm_from_theory.errors import InvalidInputError, TooLargeError
 from svm_from_theory.kernels.base import Kernel, require_kernel
 
@@ -32,6 +32,7 @@ class Composed(Kernel):
 
     # How many times one evaluation evaluates each part.
     _passes: ClassVar[int] = 1
+    _takes_sparse = True
 
     def __post_init__(self) -> None:
         for part in self._parts:
@@ -58,20 +59,22 @@ class Composed(Kernel):
     def prepare(self, X: Any, name: str = "X") -> Points:
         first, *others = [part for part in self._parts if not part._takes_any_points] or self._parts[:1]
         points = first.prepare(X, name)
+        is_kept = self._takes_sparse and not any(part._takes_any_points for part in self._parts)
         for other in others:
             theirs = other.prepare(X, name)
+            is_kept &= is_sparse(theirs)
             if (theirs.shape, theirs.dtype) != (points.shape, points.dtype):
                 raise InvalidInputError(
                     f"{first!r} and {other!r} take different kinds of points, so they cannot be combined. "
                     "Give each its share of a point with Mapped(kernel, function)."
                 )
-        return read_only(filled(points))
+        return read_only(points if is_kept else filled(points))
 
     def sum_rounding(self, Z: Points, X: Points, coefficients: Vector) -> Vector:
         if not self.is_proved:
             return super().sum_rounding(Z, X, coefficients)
         with np.errstate(over="ignore"):
-            errors = np.sqrt(self._bounds(np.concatenate([Z, X]))[1])
+            errors = np.sqrt(self._bounds(stacked(Z, X))[1])
         return errors[: len(Z)] * (errors[len(Z) :] @ np.abs(coefficients))
 
 
