@@ -49,14 +49,15 @@ def load(name: str, folder):
 
 
 def ours(X, y, numba: bool):
+    """w, b and the iterations, as from each peer."""
     workloads.use_numba(numba)
     solution = svm.solve(svm.Problem(X, y, C=C), tol=TOL, progress=False)
-    return solution.w, solution.bias
+    return solution.w, solution.bias, solution.iterations
 
 
 def liblinear(X, y):
     model = LinearSVC(C=C, loss="hinge", tol=TOL, max_iter=MAX_ITER, random_state=0).fit(X, y)
-    return model.coef_[0], model.intercept_[0]
+    return model.coef_[0], model.intercept_[0], model.n_iter_
 
 
 def rehline(X, y):
@@ -65,7 +66,7 @@ def rehline(X, y):
     model = plqERM_Ridge(loss={"name": "svm"}, C=C, tol=TOL, max_iter=MAX_ITER)
     ones = np.ones((len(y), 1))
     model.fit(np.hstack([X, ones]) if isinstance(X, np.ndarray) else scipy.sparse.hstack([X, ones], "csr"), y)
-    return model.coef_[:-1], model.coef_[-1]
+    return model.coef_[:-1], model.coef_[-1], None
 
 
 def race(runners: dict, args) -> tuple[dict, dict]:
@@ -83,7 +84,7 @@ def race(runners: dict, args) -> tuple[dict, dict]:
     return {name: float(np.median(times)) for name, times in seconds.items()}, results
 
 
-def primal(X, y, w, bias) -> float:
+def primal(X, y, w, bias, _) -> float:
     return w @ w / 2 + C * np.maximum(0, 1 - y * (X @ w + bias)).sum()
 
 
@@ -140,17 +141,27 @@ def growth(args) -> None:
         if "rewordings" in kind and "numba" in runners:  # numpy alone would take minutes.
             runners.pop("numpy", None)
         first = next(iter(runners.values()))[0]
-        first()
+        passes = first()[2]
         tracemalloc.start()
         first()
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        seconds = race({"LinearSVC": (partial(liblinear, X, labels), 1), **runners}, args)[0]
+        seconds, results = race({"LinearSVC": (partial(liblinear, X, labels), 1), **runners}, args)
         times = [f"{seconds[name]:.3f} s" if name in seconds else "" for name in ("LinearSVC", *BACKENDS)]
-        rows.append(
-            [f"{kind}, {X.shape[0]:,} x {X.shape[1]:,}", f"{X.nnz:,}", *times, f"{peak / 1e6:.0f} MB"]
-        )
-    print_table(["points", "non-zeros", "LinearSVC", *BACKENDS, "our peak memory"], rows)
+        size = f"{kind}, {X.shape[0]:,} x {X.shape[1]:,}", f"{X.nnz:,}"
+        rows.append([*size, *times, results["LinearSVC"][2], passes, f"{peak / 1e6:.0f} MB"])
+    print_table(
+        [
+            "points",
+            "non-zeros",
+            "LinearSVC",
+            *BACKENDS,
+            "LinearSVC's passes",
+            "our passes",
+            "our peak memory",
+        ],
+        rows,
+    )
 
 
 if __name__ == "__main__":
