@@ -169,7 +169,7 @@ class LinearSVC(ClassifierMixin, BaseEstimator):
         # With l1 many w can be optimal. Sorted and merged, dense rows reach the same one in any order.
         keys = equal_rows(X) * len(class_weights) + codes
         _, rows, places = np.unique(keys, return_index=True, return_inverse=True)
-        X, codes, C = for_scikit_learn(X[rows]), codes[rows], np.bincount(places, C)
+        X, codes, C = for_scikit_learn(X[rows]), codes[rows], np.bincount(places, C).astype(float)
         tol = as_number(self.tol, "tol", above=0)
         if self.multi_class == "ovr":
             machines = self._machines(X, codes, C, class_weights)

@@ -121,15 +121,8 @@ class NuSVR(_Regressor):
         verbose: bool = False,
         max_iter: int = -1,
     ) -> None:
-        self.nu, self.C, self.kernel, self.degree, self.gamma, self.coef0 = (
-            nu,
-            C,
-            kernel,
-            degree,
-            gamma,
-            coef0,
-        )
-        self.shrinking, self.tol, self.cache_size = shrinking, tol, cache_size
+        self.nu, self.C, self.kernel, self.degree, self.gamma = nu, C, kernel, degree, gamma
+        self.coef0, self.shrinking, self.tol, self.cache_size = coef0, shrinking, tol, cache_size
         self.verbose, self.max_iter = verbose, max_iter
 
     def _solution(self, X: Any, y: Vector, kernel: Any, C: Any) -> Any:

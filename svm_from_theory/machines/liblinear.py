@@ -61,11 +61,8 @@ def _one_norm_answers(X: Any, y: Vector, C: Vector, most: int | None) -> Iterato
         with suppress(NotConvergedError):
             steps = _solved(cp.Minimize(cp.norm1(v) + C @ cp.square(xi)), margin, None)
             u = np.maximum(np.ravel(margin.dual_value), 0)
-            yield (
-                v.value * (np.abs(X.T @ (u * y)) > 1 - 1e-4),
-                u,
-                steps,
-            )  # What earns less than it costs is 0.
+            earns = np.abs(X.T @ (u * y)) > 1 - 1e-4  # What earns less than it costs is 0.
+            yield v.value * earns, u, steps
 
 
 def _descend(X: Any, y: Vector, C: Vector, w: Vector, steps: int) -> tuple[Vector, int]:

@@ -52,11 +52,8 @@ def answers(problem: Any, name: str, tol: float | None, options: dict[str, Any],
             yield from polished(solve_fast(problem, target(problem, tol), **options), tol)
         except NotConvergedError as error:
             # Where rounding in α stalls the solver, polishing can still finish: it solves for w itself.
-            if (
-                _can_polish_w(problem)
-                and np.isfinite(problem.C).all()
-                and options.get("max_iterations") is None
-            ):
+            is_limited = options.get("max_iterations") is not None
+            if _can_polish_w(problem) and np.isfinite(problem.C).all() and not is_limited:
                 yield polish(error.solution)
             raise
 
@@ -114,10 +111,8 @@ def _through_w(problem: Any, tol: float | None, options: dict[str, Any]) -> Iter
     """The linear solver's answers. Where rounding stops it short, the active set may still finish."""
     answer, is_limited = None, options.get("max_iterations") is not None
     is_plain = isinstance(problem, Problem) and not is_limited
-    goal = min(
-        0.9 * problem.scale.allowance(tol), np.inf if is_limited else _past_tol(problem, problem.scale)
-    )
-    for answer in linear_answers(problem, goal, **options):
+    extra = np.inf if is_limited else _past_tol(problem, problem.scale)
+    for answer in linear_answers(problem, min(0.9 * problem.scale.allowance(tol), extra), **options):
         yield from polished(answer, tol) if is_plain else [answer]
     if answer is not None and is_plain and _can_polish_w(problem):
         yield polish(answer)
@@ -164,9 +159,8 @@ def require_method(problem: Any, method: Any, options: dict[str, Any]) -> None:
     known: tuple[str, ...] = _FAST_OPTIONS if problem.is_quadratic else ()
     if isinstance(problem, Problem):
         fast = ("warm_start", *known)
-        known = {"smo": ("rule", "seed", "max_steps"), "fast": fast, "linear": fast, "auto": fast}.get(
-            method, ()
-        )
+        each = {"smo": ("rule", "seed", "max_steps"), "fast": fast, "linear": fast, "auto": fast}
+        known = each.get(method, ())
     if unknown := sorted(set(options) - set(known)):
         raise InvalidInputError(
             f'method="{method}" has no option {unknown[0]!a}. Its options are: {", ".join(known) or "none"}. '

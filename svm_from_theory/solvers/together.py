@@ -43,12 +43,8 @@ def proved_together(
     machines, kernel, X = Machines(problem), problem.kernel, problem.X
     budget = as_number(CACHE_MB if cache_mb is None else cache_mb, "cache_mb", above=0) * 2**20
     is_plain = kernel.is_proved and problem.bias == "free" and np.isfinite(problem.C).all()
-    if (
-        not is_plain
-        or is_sparse(X)
-        or max_iterations is not None
-        or len(machines) <= (_POLISHED if tol is None else 1)
-    ):
+    is_few = len(machines) <= (_POLISHED if tol is None else 1)
+    if not is_plain or is_few or is_sparse(X) or max_iterations is not None:
         return machines
     loops, found = choose_loops(len(X)), list[Proved]()
     double = cache(lambda: double_gram(kernel, X, budget / 2))

@@ -78,7 +78,7 @@ def descend_in_step(
             blocks(chosen), r[at], moved, lower[at], upper[at], goals, 3 * WORKING_SET
         )
         steps[going] += np.where(taken > 0, taken, most)
-        for k, points, step in zip(going, chosen, moved - beta[at], strict=True):
+        for k, points, step in zip(going.tolist(), chosen, moved - beta[at], strict=True):
             if len(used := step.nonzero()[0]):
                 r[k] -= change(k, points[used], step[used])
         beta[at] = moved

@@ -34,9 +34,8 @@ def pair_steps(
     size, axpy, subtract, multiply = len(r), _axpy(K), np.subtract, np.multiply
     weights = _inverse_distances(K)
     # Only differences of r matter, and they keep most digits around the middle of the violation.
-    r = (r - (r[beta < upper].max(initial=r.min()) + r[beta > lower].min(initial=r.max())) / 2).astype(
-        K.dtype
-    )
+    middle = (r[beta < upper].max(initial=r.min()) + r[beta > lower].min(initial=r.max())) / 2
+    r = (r - middle).astype(K.dtype)
     # A variable that cannot rise (or fall) is hidden behind an infinite residual.
     rising, falling = np.where(beta < upper, r, -np.inf), np.where(beta > lower, r, np.inf)
     sides = [

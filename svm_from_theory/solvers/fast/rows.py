@@ -74,11 +74,8 @@ class Rows:
         # Positive and negative weights take turns, which keeps the partial sums and their rounding small.
         ups, downs = np.cumsum(np.maximum(weights, 0)), np.cumsum(np.maximum(-weights, 0))
         order = np.argsort(np.where(weights > 0, ups, downs))
-        total, points, weights = (
-            np.zeros(self.count, gram.dtype),
-            points[order],
-            weights[order].astype(gram.dtype),
-        )
+        points, weights = points[order], weights[order].astype(gram.dtype)
+        total = np.zeros(self.count, gram.dtype)
         # Short batches keep Ctrl-C prompt, and fit in the cache.
         step = min(self.capacity or len(points), max(64, _BATCH_ENTRIES // self.count)) or 1
         for start in range(0, len(points), step):

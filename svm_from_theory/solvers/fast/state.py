@@ -64,7 +64,6 @@ class State:
             self.r -= rows.combination(variables, step)
         else:
             points, position = np.unique(self.index[variables], return_inverse=True)
-            self.r -= rows.combination(points, np.bincount(position, step, len(points)).astype(float))[
-                self.index
-            ]
+            weights = np.bincount(position, step, len(points)).astype(float)
+            self.r -= rows.combination(points, weights)[self.index]
         return whole_step, float(step @ (before + self.r[variables])) / 2

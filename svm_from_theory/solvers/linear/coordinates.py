@@ -136,9 +136,7 @@ class _Ascent:
             return dw, self.rho * sums, dw @ dw + self.rho * sums @ sums + d @ (ridge * d)
 
         step, residual, direction, before, taken = np.zeros(len(a)), -g, np.zeros(len(a)), 1.0, 0
-        while taken < most and (size := float(residual @ (residual / diagonal))) > 1e-12 * before * bool(
-            taken
-        ):
+        while taken < most and (size := float(residual @ (residual / diagonal))) > (taken and 1e-12 * before):
             direction, before = residual / diagonal + size / before * direction, size
             dw, db, bend = effects(direction)
             length = size / max(float(bend), 1e-12 * float(direction @ (diagonal * direction)))
@@ -198,11 +196,8 @@ def coordinate_ascent(
             if is_spent or tol < last_tol:
                 return
         if is_turn:
-            left = (
-                _GRADIENT_STEPS
-                * min(passes / (8 * _SLOW), 1)
-                * (worst > max(earlier / 10, 3 * tol) or failures > 0)
-            )
+            is_slow = worst > max(earlier / 10, 3 * tol) or failures > 0
+            left = _GRADIENT_STEPS * min(passes / (8 * _SLOW), 1) * is_slow
             while left > 0:
                 left -= ascent.joint_step(left)
             earlier = worst

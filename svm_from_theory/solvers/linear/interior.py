@@ -63,10 +63,8 @@ def interior_point(
     """Multipliers, their w and the Newton steps so far, each time that a run ends near the optimum."""
     dual, (count, m) = form.dual, form.X.shape
     offsets = np.eye(len(form.totals))[form.group] * (1.0 if dual.sums else dual.constant**0.5)
-    H, t = (
-        np.append(np.ones(m), np.full(len(form.totals), not dual.sums)),
-        np.append(np.zeros(m), form.totals),
-    )
+    H = np.append(np.ones(m), np.full(len(form.totals), not dual.sums))
+    t = np.append(np.zeros(m), form.totals)
     F = with_columns(form.X, offsets)
     whole = _System(np.arange(count), F, dual.signs, form.p, form.ridge, dual.upper, form.norms, H, t)
     a, chosen, steps = np.zeros(count), np.full(count, True), 0
