@@ -83,7 +83,11 @@ class KernelEstimator(BaseEstimator):
         else:
             precision = [np.float64, np.float32] if self._is_precomputed else np.float64
             sparse = False if self._is_precomputed else "csr"
-            checked = validate_data(self, X, y, dtype=precision, accept_sparse=sparse)
+            # scikit-learn's conversions are a tenth of a small fit, and such arrays need none.
+            is_ready = _is_plain(X, 2, "d") and _is_plain(y, 1, "dilq")
+            checked = validate_data(
+                self, X, y, skip_check_array=is_ready, dtype=precision, accept_sparse=sparse
+            )
             X, y = checked if has_target else (checked, None)
         n = X.shape[0] if hasattr(X, "shape") else len(X)
         if has_target and len(y) != n:
@@ -214,6 +218,11 @@ class KernelEstimator(BaseEstimator):
         if not len(coefficients):
             return np.zeros((len(Z), coefficients.shape[1]))
         return self._kernel.weighted_sum(Z, self._points[part], coefficients)
+
+
+def _is_plain(array: Any, ndim: int, types: str) -> bool:
+    is_array = type(array) is np.ndarray and array.ndim == ndim and array.dtype.char in types
+    return bool(is_array and array.size and array.dtype.isnative and np.isfinite(array).all())
 
 
 def _dense(matrix: Any) -> Any:
