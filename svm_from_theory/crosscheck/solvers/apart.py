@@ -13,7 +13,7 @@ from typing import Any
 
 from svm_from_theory._child import CRASHED, Limits, run_script
 from svm_from_theory.crosscheck.solvers.checking import examine
-from svm_from_theory.crosscheck.solvers.loading import load
+from svm_from_theory.crosscheck.solvers.loading import Loader
 from svm_from_theory.crosscheck.solvers.scoreboard import Scoreboard
 from svm_from_theory.errors import InvalidInputError
 
@@ -43,21 +43,22 @@ def check_file(path: Path, name: str, options: dict[str, Any], whole: bool, limi
 
 
 def _main(order: dict[str, Any]) -> None:
-    notes: list[str] = []
+    loader = Loader()
 
     def write(**report: Any) -> None:
-        Path(order["report"] + "~").write_text(json.dumps({**report, "notes": notes}), encoding="ascii")
+        text = json.dumps({**report, "notes": loader.notes})
+        Path(order["report"] + "~").write_text(text, encoding="ascii")
         os.replace(order["report"] + "~", order["report"])
 
     def show(board: Scoreboard, finished: bool = False) -> None:
         write(**board.to_dict(), text=str(board), finished=finished)
 
     try:
-        solver, notes = load(Path(order["path"]), order["name"], order["whole"])
+        solver = loader.load(Path(order["path"]), order["name"], order["whole"])
         options = [order[name] for name in ("levels", "tol", "seconds", "settings", "reading")]
         show(examine(solver, *options, progress=show), finished=True)  # type: ignore[misc]
     except InvalidInputError as error:
-        write(refusal=" ".join([str(error), *notes]))
+        write(refusal=" ".join([str(error), *loader.notes]))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Load one solver from a Python file or a notebook, running only the statements that it needs."""
 
+import __future__
+
 import ast
 import builtins
 import json
@@ -7,15 +9,18 @@ import linecache
 import re
 import sys
 import types
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from svm_from_theory._text import as_text
 from svm_from_theory.crosscheck.solvers.names import role_of
 from svm_from_theory.crosscheck.solvers.running import described
+from svm_from_theory.crosscheck.solvers.source import is_own
+from svm_from_theory.crosscheck.solvers.stand_ins import StandIns
 from svm_from_theory.errors import InvalidInputError, TooLargeError
 
-_LARGEST = 50_000_000
+_LARGEST, _MOST_NOTES = 50_000_000, 5
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 
@@ -114,20 +119,62 @@ def needed(found: list[Statement], name: str) -> list[Statement]:
     return [found[k] for k in sorted(chosen)]
 
 
-def load(path: Path, name: str, whole: bool = False) -> tuple[Any, list[str]]:
-    """The object of this name, and a note for each statement that failed on the way."""
-    found, notes, flags = statements(path), [], 0
-    module = sys.modules["solver_under_test"] = types.ModuleType("solver_under_test")
-    module.__file__ = str(path)
-    sys.path[:0] = map(str, path.parents[:1])
-    sys.path += map(str, path.parents[1:4])  # For a file that imports from its own package.
-    for node, file in found if whole else needed(found, name):
-        try:
-            code = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
-            flags |= code.co_flags & __import__("__future__").annotations.compiler_flag
-            exec(code, vars(module))
-        except (Exception, SystemExit) as error:
-            notes.append(f"A statement failed and was passed over: {described(error)}")
-    if name not in vars(module):
-        raise InvalidInputError(" ".join([f"{name} could not be defined.", *notes[-2:]]))
-    return vars(module)[name], notes
+class Loader:
+    """Runs the author's files statement by statement, and passes over those that fail.
+
+    So is a module that the solver imports from beside it, since that too may read its author's data.
+    """
+
+    def __init__(self) -> None:
+        self._stand_ins, self._failures = StandIns(), list[str]()
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self._stand_ins.notes.values(), *self._failures[:_MOST_NOTES]]
+
+    def load(self, path: Path, name: str, whole: bool = False) -> Any:
+        """The object of this name."""
+        found = statements(path)
+        module = sys.modules["solver_under_test"] = types.ModuleType("solver_under_test")
+        module.__file__, module.__package__ = str(path), _package_around(path)
+        sys.path[:0] = map(str, path.parents[:1])
+        sys.path += map(str, path.parents[1:4])  # For a file that imports from its own package.
+        sys.meta_path.insert(0, self)
+        self._run(found if whole else needed(found, name), module)
+        if name not in vars(module):
+            raise InvalidInputError(f"{name} could not be defined.")
+        return vars(module)[name]
+
+    def _run(self, found: list[Statement], module: types.ModuleType) -> None:
+        flags = 0
+        for node, file in found:
+            try:
+                code = compile(self._stand_ins.visit(ast.Module([node], [])), file, "exec", flags, True)
+                flags |= code.co_flags & __future__.annotations.compiler_flag
+                exec(code, vars(module))
+            except (Exception, SystemExit) as error:
+                self._failures.append(f"A statement failed and was passed over: {described(error)}")
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path)
+        if spec is None or not str(spec.origin).endswith(".py") or not is_own(str(spec.origin)):
+            return None
+        spec.loader = self  # type: ignore[assignment]
+        return spec
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Python makes the usual one."""
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        path = Path(str(module.__file__))
+        self._run([Statement(node, str(path)) for node in ast.parse(path.read_bytes(), path).body], module)
+
+
+def _package_around(path: Path) -> str:
+    """The name of a package made of the file's folder and the two above it, for its relative imports."""
+    folders = path.parents[:3][::-1]
+    names = ["around_the_solver", *(folder.name.replace(".", "_") for folder in folders[1:])]
+    for k, folder in enumerate(folders, 1):
+        package = sys.modules[".".join(names[:k])] = types.ModuleType(".".join(names[:k]))
+        package.__path__ = [str(folder)]
+    return ".".join(names)

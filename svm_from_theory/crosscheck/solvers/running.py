@@ -41,10 +41,15 @@ def place(file: str, line: int) -> str:
     return f"{Path(file).name}, line {line}".encode("ascii", "backslashreplace").decode()
 
 
+def own_place(stack: traceback.StackSummary) -> str:
+    """The last line of the author's own code in this stack, in brackets."""
+    own = [frame for frame in stack if is_own(frame.filename)]
+    return f" ({place(own[-1].filename, own[-1].lineno or 0)})" if own else ""
+
+
 def described(error: BaseException) -> str:
     """The exception in one ASCII line, with the last line of the author's own code that it passed through."""
-    own = [frame for frame in traceback.extract_tb(error.__traceback__) if is_own(frame.filename)]
-    where = f" ({place(own[-1].filename, own[-1].lineno or 0)})" if own else ""
+    where = own_place(traceback.extract_tb(error.__traceback__))
     message = " ".join(str(error).split())[:100]
     return f"{type(error).__name__}: {message}{where}".encode("ascii", "backslashreplace").decode()
 
