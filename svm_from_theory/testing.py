@@ -5,17 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from svm_from_theory.crosscheck import check, check_solver
+from svm_from_theory.crosscheck import check
 from svm_from_theory.crosscheck.solvers.battery import LEVELS
-from svm_from_theory.crosscheck.solvers.calling import Solver
-from svm_from_theory.crosscheck.solvers.reading import as_overruling
+from svm_from_theory.crosscheck.solvers.checking import examine
 from svm_from_theory.kernels import Function, Kernel, check_gram, check_mercer
 from svm_from_theory.problem import Problem
 
 __all__ = ["assert_optimal", "assert_solver_correct", "assert_valid_kernel"]
-
-_AS_SET: dict[str, Any] = {"bias": "free", "sign": 1, "labels": "signed", "shape": "flat", "ones": None}
-_AS_SET |= {"descent": False, "standardises": False}
 
 # No report is bound to a name below, so that `pytest --showlocals` has no optimum to show.
 
@@ -57,11 +53,7 @@ def assert_solver_correct(
     """
     __tracebackhide__ = True
     judge = _complaint if levels is LEVELS else _complaint_or_untried
-    told = as_overruling(reading)
-    is_plain = Solver.of(solver, settings or {}, told.get("fit")).is_plain
-    told = (_AS_SET if is_plain else {"bias": "free"}) | told
-    options: dict[str, Any] = {"levels": levels, "tol": tol, "seconds": seconds, "settings": settings}
-    if message := judge(check_solver(solver, **options, reading=told)):
+    if message := judge(examine(solver, levels, tol, seconds, settings, reading, for_marks=True)):
         raise AssertionError(message)
 
 

@@ -140,11 +140,6 @@ class CheckReport(Report):
         excess = (distance.objective - distance.optimum) / abs(distance.optimum)
         return max(0.0, -excess if distance.kind == "dual" else excess)
 
-    def with_causes(self, *mistakes: Mistake) -> "CheckReport":
-        """The same report with causes that other evidence has shown, in place of its suspects."""
-        by_name = {mistake.name: mistake for mistake in (*self.mistakes, *mistakes)}
-        return replace(self, mistakes=tuple(by_name.values()), suspects=())
-
     @cached_property
     def _comparison(self) -> tuple[Any, Distance | None]:
         return (None, None) if self._compare is None else self._compare()

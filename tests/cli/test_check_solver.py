@@ -83,3 +83,43 @@ def test_a_local_name_does_not_pull_in_the_global_of_that_name(tmp_path):
         3,
         4,
     ]
+
+
+OLD = """\
+from numpy import *
+import numpy as np
+from tqdm import trange
+import wandb
+from ..shared.tools import optimum
+
+def train(X, y, C, flavour):
+    wandb.log({"C": C})
+    alpha, found = zeros(len(y), dtype=np.float), mat(optimum(X, y, C, flavour)).T
+    for i in trange(len(y)):
+        alpha[i] = max(0, found[i])
+    return alpha, float(found.T * found) * 0 - max(-np.Inf, -optimum.bias)
+
+train(load(), load(), 1.0, "sweet")
+"""
+TOOLS = """\
+import svm_from_theory as svm
+DATA = open("the author's data")
+def optimum(X, y, C, flavour):
+    assert flavour == "sweet"
+    solution = svm.solve(svm.Problem(X, y, C=C))
+    optimum.bias = solution.bias
+    return solution.alpha
+"""
+
+
+def test_code_for_an_older_numpy_in_a_package_runs_with_stand_ins_and_says_so(tmp_path, capsys):
+    for name, text in (("course/week 3/old.py", OLD), ("course/shared/tools.py", TOOLS)):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(text)
+    assert main(["check-solver", tmp_path / "course/week 3/old.py", "--levels", "easy", "--json"]) == 0
+    notes = " ".join(json.loads(capsys.readouterr().out)["notes"])
+    assert all(
+        words in notes for words in ("np.mat,", "np.float,", "np.Inf,", "max, min", "tools.py, line 2")
+    )
+    assert "one element as a number (old.py, line 1" in notes
+    assert not list(tmp_path.rglob("__pycache__"))

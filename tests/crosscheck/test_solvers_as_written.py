@@ -174,25 +174,33 @@ def test_a_bias_that_is_trained_and_not_kept_is_found():
     assert names(check_solver(Forgets, levels="soft")) == {"bias_discarded"}
 
 
-def test_counts_are_not_judged_as_multipliers():
-    def kernel_pegasos(K, y, lam=0.1):
-        alpha = np.zeros(len(y))
-        for t, i in enumerate(np.random.randint(len(y), size=100), 1):
-            alpha[i] += y[i] * (K[i] @ (alpha * y)) / (lam * t) < 1
-        return alpha
+def kernel_pegasos(K, y, lam=0.1, steps=2000, slip=None):
+    alpha = np.zeros(len(y))
+    for t, i in enumerate(np.random.randint(len(y), size=steps), 1):
+        margin = y[i] * (K[i] @ (alpha * y))
+        if slip is None:
+            alpha[i] += margin / (lam * t) < 1
+        else:
+            alpha *= 1 - (slip == "weights") / t
+            alpha[i] += (margin < 1) / (lam * t)
+    return alpha
 
-    def scaled(K, y, lam=0.1):
-        alpha = np.zeros(len(y))
-        for t, i in enumerate(np.random.randint(len(y), size=300), 1):
-            inside = y[i] * (K[i] @ (alpha * y)) < 1
-            alpha *= 1 - 1 / t
-            alpha[i] += inside / (lam * t)
-        return alpha
 
-    with pytest.raises(InvalidInputError, match="counts"):
-        check_solver(kernel_pegasos)
-    board = check_solver(scaled, levels="soft", tol=0.2)
-    assert (board.passed, board.reading.bias) == (True, "none"), board
+@pytest.mark.parametrize(
+    ("settings", "found"),
+    [
+        ({}, set()),
+        ({"slip": "weights"}, set()),
+        ({"steps": 20}, {"stopped_early"}),
+        ({"slip": "never shrinks"}, {"regulariser_gradient_wrong"}),
+    ],
+)
+def test_kernel_pegasos_is_judged_by_its_counts_or_its_weights(settings, found):
+    board = check_solver(kernel_pegasos, levels="soft", tol=0.05, settings=settings)
+    assert (names(board), board.passed, board.reading.bias) == (found, not found, "none"), board
+    assert ("counts" in str(board.reading)) == ("slip" not in settings)
+    if "regulariser_gradient_wrong" not in found:  # Steps with no penalty in them show no C.
+        assert all(pytest.approx(10 / len(row.problem)) == row.problem.C for row in board.rows)
 
 
 def test_momentum_is_not_called_a_wrong_step():

@@ -9,8 +9,9 @@ import pytest
 from scipy.optimize import lsq_linear
 
 from svm_from_theory import Problem, check, solve
+from svm_from_theory.crosscheck import check_solver
 from svm_from_theory.crosscheck.answers.bounded import bounded_solve
-from svm_from_theory.crosscheck.mistakes.catalogue import CAUSES, named
+from svm_from_theory.crosscheck.mistakes.catalogue import CAUSES
 from tests.crosscheck import unruly
 from tests.crosscheck.planted import names, parts, qp, smo, sound_bias
 from tests.support import ROOT, random_problem
@@ -113,9 +114,18 @@ def test_other_evidence_replaces_the_suspects():
     report = check(SOFT, smo(*parts(SOFT)[:3], steps=8))
     assert json.loads(json.dumps(report.to_dict()))["stages"][1]["holds"] is False
     assert "cannot show" in report._repr_html_()
-    sure = report.with_causes(named("stopped_early", "A longer run converges."))
+    sure = check_solver(lambda K, y, C, steps=8: smo(K, y, C, steps=steps), levels="soft")
     assert "[stopped_early]" in str(sure)
     assert "cannot show" not in str(sure)
+
+
+@pytest.mark.parametrize(
+    ("solver", "seed"),
+    [("SMO cut short", 60015), ("SMO cut short", 60017), ("ascent, no bias", 60023)],
+)
+def test_an_answer_that_would_fit_many_problems_names_none_of_them(solver, seed):
+    problem, answer, true = unruly.answer(solver, seed)
+    assert {mistake.name for mistake in check(problem, **answer).mistakes} <= true
 
 
 def test_every_name_is_in_the_manual():

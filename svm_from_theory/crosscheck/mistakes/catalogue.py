@@ -32,6 +32,7 @@ IN_BIAS = (
     in_bias.bias_from_bounded,
     in_bias.bias_from_extremes,
     in_bias.bias_from_linear_w,
+    in_bias.bias_from_signs,
     in_bias.bias_sign,
 )
 CAUSES = {

@@ -244,7 +244,9 @@ def wrong_c(case: Case) -> Iterator[Clue]:
         others = [implied_C(_at(case, 1.0), w, case.tol)]
     # A solver that grows its answer from 0 passes close to the optima for smaller C.
     if alpha is not None:
-        doubtful = bool(np.ptp(alpha.values) <= DUST * alpha.values.max()) or alpha.coarseness > 0.1
+        # So does the first step of an ascent, which is nearly constant, and of SMO, which moves one pair.
+        is_first = np.ptp(alpha.values) <= alpha.values.max() / 100 or np.count_nonzero(alpha.values) <= 2
+        doubtful = bool(is_first) or alpha.coarseness > 0.1
     else:  # But only a solver that has converged puts several points exactly on their margins.
         assert w is not None
         r = problem.y - problem.X @ w.values

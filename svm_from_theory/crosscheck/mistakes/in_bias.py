@@ -105,6 +105,21 @@ def bias_from_linear_w(case: BiasCase) -> Iterator[Clue]:
                     )
 
 
+@detector(
+    "The bias is computed from predicted labels.",
+    fix=f"y - sum(alpha y k) takes the sum itself, not its sign. {_FREE_RULE}",
+)
+def bias_from_signs(case: BiasCase) -> Iterator[Clue]:
+    y = case.fit.dual.signs
+    misses = y - np.sign(y - case.fit.r)
+    for support in filter(np.any, (*_supports(case), *_with_leftovers(case))):
+        yield Clue(
+            f"Your bias is the mean of y - sign(sum(alpha y k)) over {support.sum()} support vectors.",
+            miss=abs(case.bias - misses[support].mean()),
+            doubtful=support.sum() < 5,  # Then it is a short fraction, which a slip by hand also gives.
+        )
+
+
 @detector("The bias is read from a support vector at C.", fix=_FREE_RULE)
 def bias_from_bounded(case: BiasCase) -> Iterator[Clue]:
     for i in np.flatnonzero(case.fit.bounds(case.tol)[1]):

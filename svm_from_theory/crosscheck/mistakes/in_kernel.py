@@ -115,7 +115,10 @@ def wrong_kernel(case: Case) -> Iterator[Clue]:
             evidence = (
                 f"Your alpha is optimal for the Gaussian with gamma = {gamma:.3g}, not {kernel.gamma:.4g}."
             )
-            yield Clue(evidence, dual_of(case.problem, kernel=Gaussian(gamma=gamma)), fitted=True)
+            # A kernel this wide is nearly constant, and then nearly every feasible α is optimal.
+            is_flat = gamma * case.problem.X.shape[1] * variance(case.problem.X) < 0.02
+            wrong = dual_of(case.problem, kernel=Gaussian(gamma=gamma))
+            yield Clue(evidence, wrong, fitted=True, doubtful=is_flat)
 
 
 @detector(

@@ -44,6 +44,17 @@ IN_STEPS = (
         "the free support vectors, or the middle of the interval that the KKT conditions leave.",
     ),
     Cause(
+        "bias_update_wrong",
+        "SMO's update of the bias is wrong, so its test of the KKT conditions misleads it.",
+        "b1 = b - E_i - y_i (new alpha_i - old) K_ii - y_j (new alpha_j - old) K_ij, with E_i from before "
+        "the step. b2 has E_j, K_ij and K_jj in their places.",
+    ),
+    Cause(
+        "bias_left_out",
+        "The multipliers are right, but the prediction has no bias.",
+        "Compute b as the mean of y - sum(alpha y k) over the free support vectors, and add it to f.",
+    ),
+    Cause(
         "bias_outside_label",
         "The margin test leaves the bias outside the product with the label.",
         "Test y * (w.x + b) >= 1, with the brackets around both terms.",

@@ -100,7 +100,13 @@ def _in_optimum(case: Case) -> tuple[list[_Match], list[str]]:
     causes = _best([match for match in matches if not match.doubtful], case.tol)
     tied = {"equality_dropped", "bias_penalised"}
     if case.answer.bias is not None and tied <= {match.mistake.name for match in causes}:
-        excluded = "equality_dropped" if case.answer.bias.values[0] else "bias_penalised"
+        # A penalised bias is Σαy. Any other leaves only the fact that the equality is missing.
+        b, alpha = case.answer.bias, case.answer.alpha
+        total = b.values[0] if alpha is None else case.problem.y @ alpha.values
+        slack = b.radius[0] + case.tol + (0 if alpha is None else alpha.radius.sum())
+        excluded = (
+            "equality_dropped" if b.values[0] and abs(b.values[0] - total) <= slack else "bias_penalised"
+        )
         causes = [match for match in causes if match.mistake.name != excluded]
     if primal and (scaled := _matches(IN_SCALE, case)):
         return scaled + causes * (not case.problem.is_hard), []

@@ -15,9 +15,10 @@ from svm_from_theory.crosscheck.answers.diagnosis import check
 from svm_from_theory.crosscheck.report import CheckReport
 from svm_from_theory.crosscheck.solvers import own_kernel
 from svm_from_theory.crosscheck.solvers.calling import Solver
-from svm_from_theory.crosscheck.solvers.finding import Fitted, Layout, decision_values
+from svm_from_theory.crosscheck.solvers.finding import Fitted, Layout
 from svm_from_theory.crosscheck.solvers.inferring import infer
 from svm_from_theory.crosscheck.solvers.names import holds, role_of
+from svm_from_theory.crosscheck.solvers.predictions import decision_values
 from svm_from_theory.crosscheck.solvers.reading import Penalty, as_overruling
 from svm_from_theory.crosscheck.solvers.running import quiet
 from svm_from_theory.crosscheck.solvers.trials import judged

@@ -51,12 +51,14 @@ def _main(order: dict[str, Any]) -> None:
         os.replace(order["report"] + "~", order["report"])
 
     def show(board: Scoreboard, finished: bool = False) -> None:
+        if len(board.rows) == 1 and board.rows[0].detail == "no answer":
+            loader.stand_ins.forget_runs()
         write(**board.to_dict(), text=str(board), finished=finished)
 
     try:
-        solver = loader.load(Path(order["path"]), order["name"], order["whole"])
+        solver, seen = loader.load(Path(order["path"]), order["name"], order["whole"])
         options = [order[name] for name in ("levels", "tol", "seconds", "settings", "reading")]
-        show(examine(solver, *options, progress=show), finished=True)  # type: ignore[misc]
+        show(examine(solver, *options, progress=show, seen=seen), finished=True)  # type: ignore[misc]
     except InvalidInputError as error:
         write(refusal=" ".join([str(error), *loader.notes]))
 

@@ -9,13 +9,14 @@ from typing import Any
 from svm_from_theory._arrays import as_number
 from svm_from_theory.crosscheck.solvers import own_kernel
 from svm_from_theory.crosscheck.solvers.battery import LEVELS, battery
-from svm_from_theory.crosscheck.solvers.calling import EMPTY, OURS, Solver
+from svm_from_theory.crosscheck.solvers.calling import OURS, Solver
 from svm_from_theory.crosscheck.solvers.experiments import Experiments
 from svm_from_theory.crosscheck.solvers.inferring import infer
 from svm_from_theory.crosscheck.solvers.reading import Reading, as_overruling
 from svm_from_theory.crosscheck.solvers.running import OutOfTime
 from svm_from_theory.crosscheck.solvers.scoreboard import Scoreboard
 from svm_from_theory.crosscheck.solvers.shrinking import shrunk
+from svm_from_theory.crosscheck.solvers.slots import EMPTY
 from svm_from_theory.crosscheck.solvers.trials import Trial, fit, optimum_of, run
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.kernels import Gaussian
@@ -24,6 +25,8 @@ from svm_from_theory.problem import Problem
 # Once a solver has failed, the rest of the battery gets what is left of this many seconds.
 _AFTER_A_FAILURE = 7.0
 _NEARLY_HARD = 1000.0
+_AS_SET: dict[str, Any] = {"sign": 1, "labels": "signed", "shape": "flat", "ones": None}
+_AS_SET |= {"descent": False, "standardises": False}
 
 
 def check_solver(
@@ -59,8 +62,13 @@ def examine(
     settings: Mapping[str, Any] | None,
     told: Mapping[str, Any] | None,
     progress: Callable[[Scoreboard], None] = lambda board: None,
+    seen: Mapping[str, Any] = {},
+    for_marks: bool = False,
 ) -> Scoreboard:
-    """`check_solver`. Before each stage, `progress` gets the report that stands if that stage never ends."""
+    """`check_solver`. Before each stage, `progress` gets the report that stands if that stage never ends.
+
+    `seen` is as in `Solver.of`. Marks are for the problem that was set, so `for_marks` allows fewer readings.
+    """
     chosen = [levels] if isinstance(levels, str) else list(levels)
     if not chosen or any(level not in LEVELS for level in chosen):
         raise InvalidInputError(f"levels is {chosen!a}. Choose from {', '.join(LEVELS)}.")
@@ -70,7 +78,10 @@ def examine(
         )
     seconds, told = as_number(seconds, "seconds", above=0), as_overruling(told)
     tol = None if tol is None else as_number(tol, "tol", above=0)
-    reading, descent = infer(Solver.of(target, settings or {}, told.get("fit")), told, seconds)
+    solver = Solver.of(target, settings or {}, told.get("fit"), seen)
+    if for_marks:
+        told = {"bias": "free", "for_marks": True} | (_AS_SET if solver.is_plain else {}) | told
+    reading, descent = infer(solver, told, seconds)
 
     rows: list[Trial] = []
     for trial in (_posed(reading, *entry) for entry in battery() if entry[0] in chosen):
@@ -86,6 +97,8 @@ def examine(
                 Scoreboard((*rows, replace(trial, outcome="timeout", detail="no answer")), reading=reading)
             )
             trial = run(trial, tol, min(seconds, left))
+            if not for_marks and not any(row.failed for row in rows):
+                trial = _given_its_due(trial, tol, min(seconds, _AFTER_A_FAILURE))
         if left < seconds and (
             trial.outcome == "timeout" or (trial.outcome, trial.detail) == ("skipped", "")
         ):
@@ -112,12 +125,34 @@ def examine(
     return Scoreboard(tuple(rows), smallest, mistakes, step, reading)
 
 
+def _given_its_due(trial: Trial, tol: float | None, seconds: float) -> Trial:
+    """Run it again if what failed it may be ours: an infinite C, or a budget and tolerance that we chose."""
+    assert trial.reading is not None
+    solver = trial.reading.solver
+    if trial.outcome == "error" and trial.problem.is_hard and solver.slot("C"):
+        large = replace(trial.problem, C=_NEARLY_HARD)
+        return run(replace(trial, problem=large, name=trial.name.replace("infinite", "large")), tol, seconds)
+    roles = {slot.role for slot in solver.slots if slot.name in solver.ours}
+    again = trial
+    for factors in ({"budget": 20, "tol": 0.01}, {"budget": 200, "tol": 1e-4}):
+        more = {role: factor for role, factor in factors.items() if role in roles}
+        if more and again.is_short and again.seconds < seconds / 15:
+            reading = replace(trial.reading, solver=solver.scaled(**more))
+            again = run(replace(trial, reading=reading), tol, seconds / 3)
+    if again is trial or again.failed:
+        return trial
+    return replace(again, detail=f"with {again.settings(*more)}")
+
+
 def _with_only(row: Trial, names: set[str]) -> Trial:
-    """The row without the causes that fitted its one answer by chance."""
-    if row.report is None or not row.report.mistakes:
+    """The row without the causes that fitted its answer by chance, or the suspects that `names` settle."""
+    if row.report is None or not (names or row.report.mistakes):
         return row
     kept = tuple(mistake for mistake in row.report.mistakes if mistake.name in names)
-    return replace(row, report=replace(row.report, mistakes=kept), detail=", ".join(m.name for m in kept))
+    report = replace(row.report, mistakes=kept, suspects=() if names else row.report.suspects)
+    return replace(
+        row, report=report, detail=", ".join(m.name for m in kept) if row.report.mistakes else row.detail
+    )
 
 
 def _posed(reading: Reading, level: str, name: str, problem: Problem) -> Trial:

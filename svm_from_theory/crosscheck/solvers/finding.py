@@ -1,48 +1,30 @@
-"""Find α, w and b in what a solver returned or kept. Names suggest, sizes decide, predictions confirm."""
+"""Find α, w and b in what a solver returned or kept. Names suggest, and sizes decide."""
 
 import contextlib
 import inspect
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import product
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from svm_from_theory._arrays import Matrix, Vector
-from svm_from_theory.crosscheck.answers.answer import part_name, unwrap
-from svm_from_theory.crosscheck.solvers.calling import EMPTY, Form
-from svm_from_theory.crosscheck.solvers.names import holds, role_of
+from svm_from_theory._arrays import Vector
+from svm_from_theory.crosscheck.answers.answer import part_name
+from svm_from_theory.crosscheck.solvers.forms import Form, numbers
+from svm_from_theory.crosscheck.solvers.names import holds
+from svm_from_theory.crosscheck.solvers.predictions import Predictions, decision_values
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.problem import Problem
-
-_DECIDES = (
-    r"_?decision\w*|project|distance|transform|forward",
-    r"predict|classify",
-    r"_?predict\w*|hypothesis",
-)
-
-
-def numbers(value: Any) -> Any:
-    """The value as a new array of floats, or None if it is not made of numbers."""
-    if value is None or isinstance(value, str | bool | Mapping) or callable(value):
-        return None
-    try:
-        value = value.detach().numpy() if hasattr(value, "detach") else value
-        return np.array(
-            value if isinstance(value, np.ndarray | float) else unwrap(value, "alpha"), dtype=float
-        )
-    except (TypeError, ValueError, RuntimeError):
-        return None
 
 
 @dataclass(frozen=True)
 class Layout:
     """Where the answer is. `ones` says which end of `w` holds the bias, and f = w_sign·w·x + sign·b.
 
-    With `by_decision`, w and b are read off its decision function.
+    With `by_decision`, b is read off its predictions. So is w, if neither it nor α is named. `counts` are
+    kernel Pegasos's: multipliers but for a factor. `parted` is the end of w that held b while it ran.
     """
 
     w: str | None = None
@@ -52,6 +34,8 @@ class Layout:
     sign: int = 1
     w_sign: int = 1
     by_decision: bool = False
+    counts: bool = False
+    parted: str | None = None
 
     def split(self, values: Vector) -> tuple[Vector, float | None]:
         """(w, b) in our convention, from the author's vector of weights."""
@@ -63,12 +47,13 @@ class Layout:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """What one run left behind: the object that was fitted, and what the call returned."""
+    """What one run left behind: the object that was fitted, its result, and the names that it `returned`."""
 
     problem: Problem
     model: Any
     result: Any
     form: Form = field(default_factory=Form)
+    returned: tuple[str, ...] = ()
 
     @cached_property
     def values(self) -> dict[str, Any]:
@@ -89,10 +74,20 @@ class Fitted:
         _collect(self.model, "", found)
         return {name: value for name, value in found.items() if value is not None}
 
+    def _called(self, place: str | None) -> str:
+        """The name of a returned value in the return statement, as "w" for `w_history`."""
+        names = {f"[{k}]": name for k, name in enumerate(self.returned)}
+        is_whole = all(name in names for name in self.values if name.startswith("["))
+        return re.sub(r"(?i)_?(hist(ory)?|list)$", "", names.get(place or "", "")) * is_whole
+
     def _named(self, part: str) -> list[str]:
         """The names that may hold this part, likeliest first."""
         ranks = {name: holds(part, name) or 8.5 * (part_name(name) == part) for name in self.values}
-        ranks |= {name: 1 for name in self.values if name.startswith("[")}
+        for place in (name for name in self.values if name.startswith("[")):
+            name = self._called(place)  # It may say what the value is, or what it is not.
+            is_other = any(holds(other, name) for other in ("alpha", "w", "bias", "progress"))
+            doubt = 0 if not is_other else 1 if part == "bias" else 0.5
+            ranks[place] = holds(part, name) + 0.25 if holds(part, name) else 1 - doubt
         return sorted(filter(ranks.__getitem__, ranks), key=lambda name: -ranks[name])
 
     def alpha(self, layout: Layout) -> Vector | None:
@@ -106,12 +101,13 @@ class Fitted:
             ):
                 continue
             values = values.ravel()
-            if "coef" in name.lower():  # scikit-learn's αy.
-                values = np.abs(values)
-            if len(values) == len(self.problem) and "coef" not in name.lower():
-                return values
-            if (rows := self._support(len(values))) is not None and not (name[0] == "[" and len(values) < 3):
-                return np.bincount(rows, values, len(self.problem)).astype(float)
+            if len(values) != len(self.problem) or "coef" in name.lower():
+                if (rows := self._support(len(values))) is None or (name[0] == "[" and len(values) < 3):
+                    continue
+                values = np.bincount(rows, values, len(self.problem)).astype(float)
+            # A model may keep αy, as scikit-learn's does.
+            is_signed = name[0] != "[" and self.model is not None and np.all(values * self.problem.y >= 0)
+            return np.abs(values) if is_signed or "coef" in name.lower() else values
         return None
 
     def _support(self, count: int) -> Any:
@@ -141,38 +137,68 @@ class Fitted:
         values = self.values.get(name or "")
         if values is None or values.size == size:
             return None if values is None else values.ravel()
+        if values.size == size + len(self.problem) == max(values.shape, default=0) and name == "[0]":
+            return values.ravel()[:size] if size > self.problem.X.shape[1] else None  # The slacks follow.
         is_history = values.ndim == 2 and size in values.shape and str(name).startswith("[")
-        if not is_history or values.shape == self.problem.X.shape:
+        if not is_history or (values.shape == self.problem.X.shape and not holds("w", self._called(name))):
             return None
         return values[-1] if values.shape[1] == size else values[:, -1]
 
     def layouts(self) -> list[Layout]:
         """Every way to read an answer, likeliest first. The signs are left as ours."""
         n, d = self.problem.X.shape
-        scalars = [name for name in self._named("bias") if self.values[name].size == 1]
+        scalars = [name for name in self._named("bias") if self._bias(name) is not None]
         biases: list[str | None] = [*scalars, None]
-        found = []
+        found, is_idle = [], np.any(self.alpha(Layout()))  # A w that stays 0 beside α is not in use.
         for name in self._named("w") if self.problem.is_linear else []:
-            if name[0] == "[" and self.values[name].size == n:
+            values = self.values[name]
+            if (name[0] == "[" and values.size == n) or (is_idle and not values.any()):
                 continue
             if self.weights(name, d) is not None:
                 found += [Layout(name, bias) for bias in biases if bias != name]
             elif self.weights(name, d + 1) is not None:
                 ends = [self.form.ones] if self.form.ones else ["last", "first"]
                 found += [Layout(name, ones=end) for end in ends]
-        return found + [Layout(None, bias) for bias in biases if self.alpha(Layout(None, bias)) is not None]
+        # Some call the support vectors' multipliers their weights.
+        others = [name for name in self._named("w") if name[0] != "[" and self.values[name].size < n]
+        layouts = (Layout(None, bias, alpha) for alpha in (None, *others) for bias in biases)
+        return found + [layout for layout in layouts if self.alpha(layout) is not None]
+
+    def unnamed_layouts(self) -> list[Layout]:
+        """Any array of the right size as α or w, with b from the predictions, which alone can confirm one."""
+        alphas = [Layout(alpha=name, by_decision=True) for name in (None, *self.values)]
+        ws = [name for name, value in self.values.items() if value.size == self.problem.X.shape[1]]
+        found = [
+            layout for layout in alphas if (alpha := self.alpha(layout)) is not None and alpha.min() > -1e-6
+        ]
+        return found + [Layout(name, by_decision=True) for name in ws if self.problem.is_linear]
+
+    def _bias(self, name: str | None) -> float | None:
+        """The number of this name, or the last of a history that was returned under a name for b."""
+        values = self.values.get(name or "")
+        is_history = holds("bias", called := self._called(name)) and called not in self.returned
+        if values is None or not (values.size == 1 or (is_history and values.size)):
+            return None
+        return float(values.flat[-1])
 
     def parts(self, layout: Layout | None) -> dict[str, Any]:
         """The keywords for `check`."""
         layout = layout or next(iter(self.layouts()), Layout())
-        (n, d), w, bias = self.problem.X.shape, None, None
-        if layout.by_decision and (f := self.decisions(np.vstack([np.zeros(d), np.eye(d)]))) is not None:
-            w, bias = f[1:] - f[0], f[0]
+        (n, d), alpha, w, bias = self.problem.X.shape, self.alpha(layout), None, None
+        if layout.by_decision and alpha is None and layout.w is None:
+            if (f := self.decisions(np.vstack([np.zeros(d), np.eye(d)]))) is not None:
+                w, bias = f[1:] - f[0], f[0]
         elif (values := self.weights(layout.w, d + bool(layout.ones))) is not None:
             w, bias = layout.split(values)
-        if (kept := self.values.get(layout.bias or "")) is not None and kept.size == 1:
-            bias = layout.sign * kept.item()
-        found = {"alpha": self.alpha(layout), "bias": bias, "w": w if self.problem.is_linear else None}
+        if (kept := self._bias(layout.bias)) is not None:
+            bias = layout.sign * kept
+        elif layout.by_decision and bias is None and (alpha is not None or w is not None):
+            known = {"alpha": alpha} if w is None else {"w": w}
+            bias = self.decisions.bias(self.problem.X, partial(decision_values, self.problem, known))
+        if layout.counts and alpha is not None:
+            scale = _best_scale(self.problem, alpha, bias or 0.0)
+            alpha, bias = scale * alpha, None if bias is None else scale * bias
+        found = {"alpha": alpha, "bias": bias, "w": w if self.problem.is_linear else None}
         if found["alpha"] is None and found["w"] is None:
             what = f"returned {ascii(self.result)[:50]}" if self.model is None else "kept attributes"
             raise InvalidInputError(
@@ -181,66 +207,22 @@ class Fitted:
             )
         return {name: value for name, value in found.items() if value is not None}
 
-    def decisions(self, Z: Matrix) -> Vector | None:
-        """What the fitted object says at these points: f if it has a method for that, or else the class."""
-        for owner in (self.model, self.result):
-            names = [name for pattern in _DECIDES for name in dir(owner) if re.fullmatch(pattern, name, re.I)]
-            for method in (getattr(owner, name, None) for name in names if "prob" not in name):
-                if callable(method) and (found := self._answers_of(method, Z)) is not None:
-                    return found
-        return None
-
-    def _answers_of(self, method: Any, Z: Matrix) -> Vector | None:
-        def at(points: Any, count: int) -> Any:
-            needed = [p.name for p in inspect.signature(method).parameters.values() if p.default is EMPTY]
-            with_labels = len(needed) == 2 and (role_of(needed[1]) == "y" or needed[1].lower()[0] == "y")
-            said = method(points, *[self.form.targets(np.ones(count))] * with_labels)
-            return numbers(said[0] if isinstance(said, tuple) else said).reshape(count)
-
-        with contextlib.suppress(Exception):
-            return at(self.form.points(Z), len(Z))
-        with contextlib.suppress(Exception):
-            return np.concatenate([at(z, 1) for z in Form(ones=self.form.ones).points(Z)])
-        return None
-
-    def confirmed(self) -> list[Layout]:
-        """The layouts, with their signs, that predict as the solver does, if it predicts."""
-        X = self.problem.X
-        Z = X.mean(axis=0) + 2 * X.std() * np.random.RandomState(0).normal(size=(41, X.shape[1]))
-        if self.decisions(Z) is None:  # Some solvers compute b only now, so this comes before any look.
-            return []
-        signs = ((1, 1), (-1, 1), (-1, -1), (1, -1))
-        tried = [replace(layout, sign=s, w_sign=t) for (s, t), layout in product(signs, self.layouts())]
-        answers = {layout: self.parts(layout) for layout in tried}
-        Z = np.vstack([Z, *(_astride(self.problem, parts, Z[:2]) for parts in answers.values())])
-        if (said := self.decisions(Z)) is None:
-            return []
-        is_f = len(np.unique(said)) > 3
-
-        def agrees(parts: dict[str, Any]) -> bool:
-            f = decision_values(self.problem, parts, Z)
-            if "w" in parts and "alpha" in parts and parts["w"] @ (parts["alpha"] * self.problem.y @ X) < 0:
-                return False
-            return np.allclose(f, said, rtol=1e-3, atol=1e-3) if is_f else bool(np.all((f > 0) == (said > 0)))
-
-        found = [layout for layout, parts in answers.items() if agrees(parts)]
-        if not found and is_f and self.problem.is_linear and not any("alpha" in p for p in answers.values()):
-            found = [layout for layout in [Layout(by_decision=True)] if agrees(self.parts(layout))]
-        return found
+    @property
+    def decisions(self) -> Predictions:
+        return Predictions((self.model, self.result), self.form)
 
 
-def decision_values(problem: Problem, parts: Mapping[str, Any], Z: Matrix) -> Vector:
-    """f at the points Z, from w if the answer has one."""
-    scores = Z @ parts["w"] if "w" in parts else problem.kernel(Z, problem.X) @ (parts["alpha"] * problem.y)
-    return scores + parts.get("bias", 0.0)
-
-
-def _astride(problem: Problem, parts: Mapping[str, Any], Z: Matrix) -> Matrix:
-    """Points just on either side of an answer's boundary, where even a small b of the other sign shows."""
-    w = parts["w"] if "w" in parts else parts["alpha"] * problem.y @ problem.X
-    if not problem.is_linear or not 0 < w @ w < np.inf or not 0 < abs(b := parts.get("bias", 0.0)) < np.inf:
-        return Z[:0]
-    return Z - np.outer(Z @ w + b + min(abs(b), 0.2) * np.array([0.4, -0.4]), w) / (w @ w)
+def _best_scale(problem: Problem, counts: Vector, bias: float) -> float:
+    """The positive factor on f that gives it the least primal value. It does not move the boundary."""
+    c = counts * problem.y
+    norm = c @ problem.gram @ c + bias**2 * (problem.bias == "penalised")
+    margins = problem.y * (problem.gram @ c + bias)
+    if norm <= 0 or problem.is_hard:
+        return 1.0
+    # The value is a parabola between the factors at which a point reaches its margin.
+    scales = np.append(1 / margins[margins > 0], np.cumsum(np.sort(problem.upper * margins)) / norm).clip(0)
+    values = norm * scales**2 / 2 + np.maximum(0, 1 - np.outer(scales, margins)) @ problem.upper
+    return float(scales[np.argmin(values)])
 
 
 def _collect(owner: Any, prefix: str, found: dict[str, Any]) -> None:

@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import builtins
+import contextlib
 import json
 import linecache
 import re
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from svm_from_theory._text import as_text
-from svm_from_theory.crosscheck.solvers.names import role_of
+from svm_from_theory.crosscheck.solvers.names import predicts, role_of
 from svm_from_theory.crosscheck.solvers.running import described
 from svm_from_theory.crosscheck.solvers.source import is_own
 from svm_from_theory.crosscheck.solvers.stand_ins import StandIns
@@ -119,6 +120,27 @@ def needed(found: list[Statement], name: str) -> list[Statement]:
     return [found[k] for k in sorted(chosen)]
 
 
+def arguments(found: list[Statement], name: str) -> dict[str, Any]:
+    """The plain values that the file itself passes to this function or class, by parameter."""
+    nodes = [node for statement in found for node in ast.walk(statement.node)]
+    definitions = [node for node in nodes if isinstance(node, _DEFINITIONS) and node.name == name]
+    functions = {node.name: node for node in definitions if isinstance(node, ast.FunctionDef)}
+    for method in (m for kind in definitions for m in kind.body if isinstance(m, ast.FunctionDef)):
+        functions[name if method.name == "__init__" else method.name] = method
+    values = {ast.unparse(node.targets[0]): node.value for node in nodes if isinstance(node, ast.Assign)}
+    seen: dict[str, Any] = {}
+    for call in (node for node in nodes if isinstance(node, ast.Call)):
+        if function := functions.get(ast.unparse(call.func).rpartition(".")[2]):
+            names = [parameter.arg for parameter in function.args.args if parameter.arg != "self"]
+            for key, node in [
+                *zip(names, call.args, strict=False),
+                *((k.arg, k.value) for k in call.keywords),
+            ]:
+                with contextlib.suppress(ValueError, TypeError):
+                    seen.setdefault(str(key), ast.literal_eval(values.get(ast.unparse(node), node)))
+    return seen
+
+
 class Loader:
     """Runs the author's files statement by statement, and passes over those that fail.
 
@@ -126,30 +148,38 @@ class Loader:
     """
 
     def __init__(self) -> None:
-        self._stand_ins, self._failures = StandIns(), list[str]()
+        self.stand_ins, self._failures = StandIns(), list[str]()
 
     @property
     def notes(self) -> list[str]:
-        return [*self._stand_ins.notes.values(), *self._failures[:_MOST_NOTES]]
+        return [*self.stand_ins.notes.values(), *self._failures[:_MOST_NOTES]]
 
-    def load(self, path: Path, name: str, whole: bool = False) -> Any:
-        """The object of this name."""
+    def load(self, path: Path, name: str, whole: bool = False) -> tuple[Any, dict[str, Any]]:
+        """The object of this name, and its `arguments`."""
         found = statements(path)
+        seen = arguments(found, name)
         module = sys.modules["solver_under_test"] = types.ModuleType("solver_under_test")
         module.__file__, module.__package__ = str(path), _package_around(path)
-        sys.path[:0] = map(str, path.parents[:1])
-        sys.path += map(str, path.parents[1:4])  # For a file that imports from its own package.
+        # It may import from beside it, or from a package that it is in.
+        roots = [folder.parent for folder in path.parents if (folder / "__init__.py").exists()]
+        sys.path[:0] = map(str, [path.parent, *roots[-1:]])
+        sys.path += map(str, path.parents[1:6])
         sys.meta_path.insert(0, self)
-        self._run(found if whole else needed(found, name), module)
+        # How it predicts shows the sign of b. Such a function is only read, so it needs nothing else.
+        shown = [
+            each for each in found if isinstance(each.node, ast.FunctionDef) and predicts(each.node.name)
+        ]
+        chosen = needed(found, name)
+        self._run(found if whole else chosen + [each for each in shown if each not in chosen], module)
         if name not in vars(module):
             raise InvalidInputError(f"{name} could not be defined.")
-        return vars(module)[name]
+        return vars(module)[name], seen
 
     def _run(self, found: list[Statement], module: types.ModuleType) -> None:
         flags = 0
         for node, file in found:
             try:
-                code = compile(self._stand_ins.visit(ast.Module([node], [])), file, "exec", flags, True)
+                code = compile(self.stand_ins.visit(ast.Module([node], [])), file, "exec", flags, True)
                 flags |= code.co_flags & __future__.annotations.compiler_flag
                 exec(code, vars(module))
             except (Exception, SystemExit) as error:

@@ -24,19 +24,34 @@ _ROLES = {
     "width": r"(rbf|kernel|gaussian)?(gamma|sigma|theta|(band)?width|lengthscale|param)",
     "degree": r"(poly)?(degree|deg|power|order)",
     "batch": r"(mini)?batch(size)?|bs",
+    "start_alpha": r"(init(ial)?)?(alphas|lagrange\w*|multipliers)(0|init)?",
+    "start_errors": r"(init(ial)?)?(e|err(or)?s?)(cache)?",
     "start": r"(init(ial)?)?(w|weights?|theta)(0|init)?",
     "start_bias": r"(init(ial)?)?(b|bias)(0|init)?",
     "features": r"(n|num|nb)(features?|dims?)|(input|feature)(dim|size)|dim(ension)?s?|d",
-    "size": r"n|(n|num|nb)(samples|points)",
+    "size": r"n|sz|(n|num|nb)(samples|points)",
     "seed": r"(random)?(seed|state)",
     "off": r"verbose|debug|plot\w*|show\w*|print\w*|visuali[sz]\w+|normali[sz]e|standardi[sz]e|scale",
+}
+# For a name that is none of those: one of its words. The first match counts.
+_WORDS = {
+    "": r"decay|every|print|log|min|patience|change|sv|support|path|file\w*|dir|ratio|interval|class",
+    "C": r"c|penalty|cost",
+    "lambda": r"la?mb?da*|lamb?|reg|regul\w+|l2",
+    "batch": r"batch",
+    "step": r"lr|eta|learn\w*|stepsize",
+    "budget": r"iter\w*|epochs?|pass(es)?|steps|updates",
+    "tol": r"tol\w*|eps\w*|thr|thresh\w*|criterion|conv\w*",
+    "width": r"gamma|sigma",
+    "y": r"y|lab\w+|targets?|outputs?",
+    "X": r"x|data\w*|feat\w*|inputs?|points|samples",
 }
 # What a variable holds. Earlier spellings are the likelier ones.
 _PARTS = {
     "alpha": (
         r"alphas?|α",
         r"\w*(alph|alfa|lagr|multipl)\w*",
-        r"(sv)?(a|lam|lamb|lambdas?|lamda)(sv)?",
+        r"(sv)?(a|la?mb?(da*s?)?)(sv|s|star|opt)?",
         r"dual\w*",
     ),
     "w": (
@@ -46,17 +61,43 @@ _PARTS = {
     ),
     "bias": (r"b|bias", r"intercept|offset|[wb]0|theta0|beta0?|rho", r"b(star|opt|hat)|\w*bias\w*|threshold"),
     "errors": (r"e|es|\w*err\w*|e?cache|elist",),
+    "pair_bias": (r"(new)?b(ias)?[12ij](new)?",),
+    "progress": (r"\w*(loss|cost|obj|iter|epoch|count|time|acc|hinge|gap)\w*|[ijkt]",),
 }
 _COPY = r"old|prev|last|grad|hist|delta|help|init|constraint"
 
 
+KERNEL_NAMES = {
+    "Linear": r"lin(ear)?|dot|l",
+    "Gaussian": r"rbf|gauss(ian)?|radial|g",
+    "Polynomial": r"poly(nomial)?|quadratic",
+}
+
+
+def names_kernel(name: object, family: str | None = None) -> bool:
+    """Whether this is a name for the kernel of that family, or for any."""
+    pattern = KERNEL_NAMES[family] if family else "|".join(KERNEL_NAMES.values())
+    return isinstance(name, str) and bool(re.fullmatch(rf"({pattern})[_ ]?(kernel)?", name, re.I))
+
+
+def predicts(name: str) -> bool:
+    return bool(re.search(r"predict|classif|decision", name, re.I))
+
+
 def _plain(name: str) -> str:
-    return name.lower().replace("_", "")
+    return re.sub(r"^_\w+?__", "", name).lower().replace("_", "")
 
 
 def role_of(name: str) -> str | None:
     """What a parameter of this name asks for."""
     return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, _plain(name))), None)
+
+
+def role_by_words(name: str) -> str | None:
+    """A weaker guess, as for `regularisation_para_C`."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower().split("_")
+    roles = (role for role, pattern in _WORDS.items() if any(re.fullmatch(pattern, w) for w in words))
+    return next(roles, None) or None
 
 
 @cache

@@ -9,18 +9,15 @@ from typing import Any
 import numpy as np
 
 from svm_from_theory._arrays import Matrix, Vector
-from svm_from_theory.crosscheck.solvers.calling import EMPTY, OURS, Solver
-from svm_from_theory.crosscheck.solvers.finding import numbers
+from svm_from_theory.crosscheck.solvers.calling import OURS, Solver
+from svm_from_theory.crosscheck.solvers.forms import numbers
+from svm_from_theory.crosscheck.solvers.names import names_kernel
 from svm_from_theory.crosscheck.solvers.running import OutOfTime, clock, contained, tracing
+from svm_from_theory.crosscheck.solvers.slots import EMPTY
 from svm_from_theory.crosscheck.solvers.source import is_own
 from svm_from_theory.kernels import Gaussian, Kernel, Linear, Polynomial
 from svm_from_theory.problem import Problem
 
-_FAMILIES: dict[type, str] = {
-    Linear: r"lin(ear)?|dot|l",
-    Gaussian: r"rbf|gauss(ian)?|radial|g",
-    Polynomial: r"poly(nomial)?|quadratic",
-}
 _ENOUGH = 12
 
 
@@ -30,7 +27,7 @@ def choices(solver: Solver, family: type) -> list[Any]:
     if slot is None or slot.name in solver.settings:
         return []
     names = [slot.default] * isinstance(slot.default, str) + solver.source.strings
-    names = [name for name in names if re.fullmatch(rf"({_FAMILIES[family]})_?(kernel)?", name, re.I)]
+    names = [name for name in names if names_kernel(name, family.__name__)]
     names = sorted(dict.fromkeys(names), key=lambda name: len(name) == 1 or "_" in name)
     if isinstance(slot.default, tuple | list):  # A name and a parameter.
         return [(name, 2 if family is Polynomial else 1.2) for name in names]
@@ -38,6 +35,8 @@ def choices(solver: Solver, family: type) -> list[Any]:
         return [0, 1, 2]
     if isinstance(slot.default, str):
         return names or ["linear", slot.default] * (family is Linear)
+    if solver.source.is_called(slot.name) and not names:
+        return [OURS] + [None] * (slot.default is None and family is Linear)
     if slot.default is None and family is Linear and not solver.is_plain:
         return [*names, None, OURS]
     return [OURS, *names] if callable(slot.default) and slot.default is not EMPTY else [*names, OURS]

@@ -9,8 +9,10 @@ from typing import Any
 from svm_from_theory._arrays import as_number
 from svm_from_theory._report import Report, Rows
 from svm_from_theory.crosscheck.solvers.battery import standardised
-from svm_from_theory.crosscheck.solvers.calling import EMPTY, OURS, Solver
+from svm_from_theory.crosscheck.solvers.calling import OURS, WHOLE, Solver
 from svm_from_theory.crosscheck.solvers.finding import Layout
+from svm_from_theory.crosscheck.solvers.forms import SHAPES
+from svm_from_theory.crosscheck.solvers.slots import EMPTY
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.kernels import Kernel
 from svm_from_theory.problem import Problem
@@ -31,7 +33,7 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "bias": BIASES,
     "sign": (1, -1),
     "labels": ("signed", "01"),
-    "shape": ("flat", "column", "integers", "lists", "pandas", "transposed", "classes"),
+    "shape": (*SHAPES, "classes"),
     "ones": (None, "first", "last"),
     "descent": (True, False),
     "standardises": (True, False),
@@ -64,6 +66,7 @@ class Penalty:
     value: float | None = None
     power: float = 0
     words: str = "as given"
+    class_weight: float = 1.0
 
     @classmethod
     def by(cls, formula: str, name: str, setting: float, why: str) -> "Penalty":
@@ -107,6 +110,8 @@ class Reading(Report):
     def posed(self, problem: Problem) -> Problem:
         """The problem that the solver means, on these points."""
         C = problem.C if self.penalty.value is None else self.penalty.at(len(problem))
+        if self.penalty.class_weight != 1:
+            C = C * self.penalty.class_weight ** (problem.y > 0)
         problem = replace(problem, C=C, bias=self.bias)
         return standardised(problem) if self.standardises else problem
 
@@ -123,11 +128,12 @@ class Reading(Report):
 
     def _rows(self) -> Rows:
         solver, form, layout = self.solver, self.solver.form, self.layout or Layout()
-        data = ["labels 0 and 1" if form.labels == "01" else "labels -1 and +1"]
+        labels = {"01": ("0", "1"), "signed": ("-1", "+1")}.get(form.labels) or map(ascii, form.labels)
+        data = ["labels " + " and ".join(labels)]
         data += [f"shape {form.shape}"] * (form.shape != "flat") + [f"ones {form.ones}"] * bool(form.ones)
         data += ["it standardises the features"] * self.standardises
         used = [
-            f"{slot.name} = {solver.value_of(slot)!a}"
+            f"{slot.name} = {'N' if solver.value_of(slot) is WHOLE else ascii(solver.value_of(slot))}"
             + " (our choice)" * (slot.default is EMPTY and slot.name not in solver.settings)
             for slot in solver.slots
             if slot.role in ("budget", "step", "tol", "batch", "off", "kernel")
@@ -138,6 +144,8 @@ class Reading(Report):
         where += [f"b {layout.ones} in w"] * bool(layout.ones) + [
             "from its decision function"
         ] * layout.by_decision
+        where += [f"alpha in {layout.alpha}"] * bool(layout.alpha)
+        where += ["alpha from counts, at the scale that suits them best"] * layout.counts
         f = f"f = {'-' * (layout.w_sign < 0)}w.x" + (
             f" {'+-'[layout.sign < 0]} b" if self.bias != "none" else ""
         )

@@ -11,13 +11,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from svm_from_theory.crosscheck.solvers.calling import Solver
-from svm_from_theory.crosscheck.solvers.finding import Fitted, numbers
+from svm_from_theory.crosscheck.solvers.finding import Fitted
+from svm_from_theory.crosscheck.solvers.forms import numbers
 from svm_from_theory.crosscheck.solvers.names import holds
 from svm_from_theory.crosscheck.solvers.running import OutOfTime, clock, contained, tracing
 from svm_from_theory.crosscheck.solvers.source import is_own
 from svm_from_theory.problem import Problem
 
+# Processor seconds for one recording.
+WATCH_SECONDS = 1.5
 _MOST_CHANGES = 20_000
+_WATCHED = ("alpha", "w", "bias", "errors", "pair_bias")
 # What a general optimiser calls its unknown.
 _UNKNOWNS = ("x", "v", "z", "coef")
 
@@ -111,8 +115,7 @@ def record(solver: Solver, problem: Problem, seconds: float) -> Recording:
 
     try:
         with contained(seconds), tracing(on_call):
-            model, result = solver(problem)
-        recording.fitted = Fitted(problem, model, result, solver.form)
+            recording.fitted = solver(problem)
     except (Exception, SystemExit, OutOfTime):
         pass
     return recording
@@ -133,9 +136,7 @@ def _stores(code: CodeType) -> dict[int, tuple[set[str], set[str]]]:
     for line, steps in lines.items():
         in_place = any(kind in ("STORE_SUBSCR", "STORE_SLICE") or name == ".clip" for kind, name in steps)
         names = {name for kind, name in steps if in_place or "STORE" in kind}
-        watched = {
-            n for n in names if n in _UNKNOWNS or any(holds(p, n) for p in ("alpha", "w", "bias", "errors"))
-        }
+        watched = {n for n in names if n in _UNKNOWNS or any(holds(p, n) for p in _WATCHED)}
         if watched:
             found[line] = watched, {name for _, name in steps if name[0] != "."}
     return found

@@ -4,6 +4,8 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from svm_from_theory._report import Report, headline_of, html_table, rows_of, text_table
 from svm_from_theory.crosscheck.mistakes.detector import Mistake
 from svm_from_theory.crosscheck.solvers.reading import Reading
@@ -109,7 +111,9 @@ class Scoreboard(Report):
             rows = [("", headline_of(mistake)), *[("  Evidence: ", mistake.evidence)] * evidence]
             blocks.append("\n".join(_wrap(*row) for row in [*rows, ("  Fix:      ", mistake.fix)]))
         if not self.mistakes and self.smallest is not None:
-            blocks.append("No cause has enough evidence to be named. First check how it was read, above.")
+            answered = any(row.parts is not None for row in self.rows)
+            lack = "No cause has enough evidence to be named." if answered else "It never gave an answer."
+            blocks.append(f"{lack} First check how it was read, above.")
         blocks.append("\n".join(self._example()))
         if self.step is not None:
             where = place(self.step.file or "", self.step.line or 0)
@@ -129,7 +133,7 @@ def _wrap(prefix: str, text: str) -> str:
 
 def _pasted(what: str, problem: Problem) -> list[str]:
     kernel = "" if problem.is_linear else f", {problem.kernel!r}"
-    C = 'float("inf")' if problem.is_hard else problem.C
+    C = 'float("inf")' if problem.is_hard else np.asarray(problem.C).tolist()
     bias = "" if problem.bias == "free" else f', bias="{problem.bias}"'
     return [
         f"{what} shows on these {len(problem)} points:",

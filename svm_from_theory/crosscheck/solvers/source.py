@@ -7,16 +7,18 @@ import inspect
 import os
 import re
 import sysconfig
-import textwrap
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, TypeVar
 
-from svm_from_theory.crosscheck.solvers.names import holds, role_of
+from svm_from_theory.crosscheck.solvers.names import holds, names_kernel, predicts, role_by_words, role_of
 
+_Node = TypeVar("_Node", bound=ast.AST)
+_COUNT = r"(float\()?(self\.)?(n|m|(n|num)_?(samples?|points|train|data)|len\(.*\)|.*shape\[0\])\)?"
 _LIBRARIES = tuple(
     os.path.join(folder, "")
     for folder in (
@@ -38,6 +40,7 @@ class Source:
     """The author's functions that a solver can reach by name."""
 
     functions: tuple[FunctionType, ...]
+    classes: tuple[type, ...]
 
     @classmethod
     def of(cls, solver: Any) -> "Source":
@@ -61,14 +64,18 @@ class Source:
             ):
                 found.append(item)
                 named = [item.__globals__.get(name) for name in _globals_read(item.__code__)]
+                modules = [vars(m) for m in named if is_own(getattr(m, "__file__", None) or "<frozen")]
+                named += [module.get(name) for module in modules for name in item.__code__.co_names]
                 waiting += [other for other in named if isinstance(other, FunctionType | type)]
-        return cls(tuple(found))
+        return cls(tuple(found), tuple(filter(inspect.isclass, seen)))
 
     @cached_property
     def strings(self) -> list[str]:
-        """The short string constants, such as the names of its kernels."""
+        """The short strings in its code, its classes and its globals, such as the names of its kernels."""
         constants = [c for f in self.functions for code in _nested(f.__code__) for c in code.co_consts]
-        flat = [item for c in constants for item in (c if isinstance(c, tuple | frozenset) else [c])]
+        constants += [namespace.get(name) for name, namespace in self.globals.items()]
+        constants += [member for kind in self.classes for member in vars(kind).values()]
+        flat = [i for c in constants for i in (c if isinstance(c, tuple | frozenset | list | dict) else [c])]
         return list(dict.fromkeys(item for item in flat if isinstance(item, str) and item.isidentifier()))
 
     @cached_property
@@ -77,12 +84,21 @@ class Source:
         return {name: f.__globals__ for f in self.functions for name in _globals_read(f.__code__)}
 
     @cached_property
-    def nodes(self) -> list[ast.AST]:
-        nodes: list[ast.AST] = []
+    def trees(self) -> dict[FunctionType, list[ast.AST]]:
+        """The nodes of each function whose text can be had."""
+        trees = {}
         for function in self.functions:
             with contextlib.suppress(OSError, SyntaxError):  # Typed at a prompt, or part of a longer line.
-                nodes += ast.walk(ast.parse(textwrap.dedent(inspect.getsource(function))))
-        return nodes
+                text = inspect.getsource(function)
+                trees[function] = list(ast.walk(ast.parse("if 1:\n" * text[0].isspace() + text)))
+        return trees
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return [node for tree in self.trees.values() for node in tree]
+
+    def _of(self, kind: type[_Node]) -> list[_Node]:
+        return [node for node in self.nodes if isinstance(node, kind)]
 
     @cached_property
     def words(self) -> str:
@@ -99,6 +115,65 @@ class Source:
         ]
         return not takers or any(_name(node) == name for taker in takers for node in ast.walk(taker))
 
+    def _aliases(self, name: str) -> set[str]:
+        """The name, and the attributes that it is stored in."""
+        stores = [node for node in self._of(ast.Assign) if _name(node.value) == name]
+        return {name, *(t.attr for node in stores for t in node.targets if isinstance(t, ast.Attribute))}
+
+    def is_called(self, name: str) -> bool:
+        return any(_name(node.func) in self._aliases(name) for node in self._of(ast.Call))
+
+    def is_indexed(self, name: str) -> bool:
+        return any(_name(node.value) in self._aliases(name) for node in self._of(ast.Subscript))
+
+    def is_flag(self, name: str) -> bool:
+        tests = [getattr(node.test, "operand", node.test) for node in self.nodes if hasattr(node, "test")]
+        return any(_name(test) in self._aliases(name) for test in tests)
+
+    def is_stored(self, attribute: str) -> bool:
+        return any(n.attr == attribute and isinstance(n.ctx, ast.Store) for n in self._of(ast.Attribute))
+
+    def compared_with(self, is_it: Callable[[str], bool]) -> list[Any]:
+        """The constants that a variable, or an entry of it, is tested against."""
+        tests = [
+            node for node in self._of(ast.Compare) if isinstance(node.ops[0], ast.Eq | ast.NotEq | ast.In)
+        ]
+        return [
+            part.value
+            for node in tests
+            if is_it(_name(node.left) or _name(getattr(node.left, "value", node)))
+            for part in getattr(node.comparators[0], "elts", node.comparators[:1])
+            if isinstance(part, ast.Constant)
+        ]
+
+    def names_a_kernel(self, name: str) -> bool:
+        return any(map(names_kernel, self.compared_with(self._aliases(name).__contains__)))
+
+    def attributes(self, owner: str) -> list[str]:
+        """What it reads from the object of this name."""
+        read = (node for node in self._of(ast.Attribute) if _name(node.value) in self._aliases(owner))
+        return list(dict.fromkeys(node.attr for node in read if isinstance(node.ctx, ast.Load)))
+
+    def returned(self, function: Any) -> tuple[str, ...]:
+        """The names of the values that a function returns together, or of the one."""
+        returns = [n.value for n in self.trees.get(function, ()) if isinstance(n, ast.Return) and n.value]
+        parts = [getattr(value, "elts", [value]) for value in returns]
+        return max(
+            (tuple(map(_first_name, part)) for part in parts), key=lambda n: sum(map(bool, n)), default=()
+        )
+
+    def constants(self) -> Iterator[tuple[FunctionType, str, Any]]:
+        """Each number that a function gives a name to or counts up to, if that is its one use there."""
+        for function, nodes in self.trees.items():
+            uses = Counter(repr(node.value) for node in nodes if isinstance(node, ast.Constant))
+            named = [(_name(n.targets[0]), n.value) for n in nodes if isinstance(n, ast.Assign)]
+            loops = [n.iter for n in nodes if isinstance(n, ast.For) and isinstance(n.iter, ast.Call)]
+            named += [("iterations", n.args[-1]) for n in loops if _name(n.func) == "range" and n.args]
+            for name, node in named:
+                value = node.value if isinstance(node, ast.Constant) else None
+                if type(value) in (int, float) and uses[repr(value)] == 1:
+                    yield function, name, value
+
     def keys(self, mapping: str | None = None) -> list[str]:
         """The strings that it looks up in the variable of this name, or in any."""
         pairs = [(node.value, node.slice) for node in self.nodes if isinstance(node, ast.Subscript)]
@@ -112,12 +187,18 @@ class Source:
 
     @cached_property
     def subtracts_bias(self) -> bool:
-        """Whether it writes f as (a product or a sum) − b, and never as that + b."""
+        """Whether it, or a function beside it that predicts, writes f as a product − b, and none as + b."""
+        beside = self.functions[0].__globals__ if self.functions and not self.classes else {}
+        predictors = [Source.of(f) for name, f in beside.items() if predicts(name) and inspect.isfunction(f)]
         signs = {
             type(node.op)
-            for node in self.nodes
+            for node in [*self.nodes, *(node for other in predictors for node in other.nodes)]
             if isinstance(node, ast.BinOp) and holds("bias", _name(node.right)) and _is_score(node.left)
         }
+        # Platt's b1 = E1 + ... + b is a threshold, where b1 = b - E1 - ... is a bias.
+        for node in self._of(ast.Assign):
+            terms = _terms(node.value) if holds("pair_bias", _name(node.targets[0])) else []
+            signs |= {ast.Sub if sign > 0 else ast.Add for sign, term in terms if _is_error(term)}
         return ast.Sub in signs and ast.Add not in signs
 
     @cached_property
@@ -129,6 +210,24 @@ class Source:
         return any(role_of(match[1] or match[2]) == "y" for match in matches)
 
     @cached_property
+    def class_names(self) -> list[Any]:
+        """What it tests the labels against, other than −1, 0 and 1."""
+        tested = self.compared_with(lambda name: role_of(name) == "y")
+        return [value for value in dict.fromkeys(tested) if value not in (-1, 0, 1, None)]
+
+    @cached_property
+    def averages_slacks(self) -> bool:
+        """Whether it multiplies C by a mean, or divides it by the number of points."""
+        for product in self._of(ast.BinOp):
+            above, below = _factors(product)
+            by_N = any(re.fullmatch(_COUNT, ast.unparse(node), re.I) for node in below)
+            by_mean = any(isinstance(node, ast.Call) and _name(node.func) == "mean" for node in above)
+            names = [_name(node) for node in above]
+            if (by_N or by_mean) and any((role_of(n) or role_by_words(n)) == "C" for n in names):
+                return True
+        return False
+
+    @cached_property
     def slices_weights(self) -> bool:
         """Whether it treats a part of w, or of its gradient, apart from the rest."""
         parts = [node for node in self.nodes if isinstance(node, ast.Subscript)]
@@ -136,7 +235,37 @@ class Source:
 
 
 def _name(node: ast.AST) -> str:
-    return getattr(node, "id", None) or getattr(node, "attr", "")
+    """A variable's name, an attribute's, or the key in `options["key"]`."""
+    key = getattr(getattr(node, "slice", None), "value", None)
+    return getattr(node, "id", None) or getattr(node, "attr", None) or (key if isinstance(key, str) else "")
+
+
+def _first_name(node: ast.AST) -> str:
+    """The variable in `w`, `self.w`, `w[0]`, `w.ravel()` or `np.array(w)`."""
+    if isinstance(node, ast.Call):
+        return _first_name(node.args[0] if node.args else getattr(node.func, "value", node.func))
+    return _first_name(node.value) if isinstance(node, ast.Subscript) else _name(node)
+
+
+def _terms(node: ast.AST, sign: int = 1) -> list[tuple[int, ast.AST]]:
+    """The terms of a sum, each with its sign."""
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        return _terms(node.operand, -sign)
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+        return _terms(node.left, sign) + _terms(node.right, sign if isinstance(node.op, ast.Add) else -sign)
+    return [(sign, node)]
+
+
+def _is_error(node: ast.AST) -> bool:
+    return bool(holds("errors", _first_name(node).rstrip("12ij_")))
+
+
+def _factors(node: ast.AST) -> tuple[list[ast.AST], list[ast.AST]]:
+    """What a product multiplies by, and what it divides by."""
+    if not isinstance(node, ast.BinOp) or not isinstance(node.op, ast.Mult | ast.Div):
+        return [node], []
+    (above, below), (up, down) = _factors(node.left), _factors(node.right)
+    return (above + up, below + down) if isinstance(node.op, ast.Mult) else (above + down, below + up)
 
 
 def _is_score(node: ast.AST) -> bool:

@@ -68,6 +68,10 @@ class StandIns(ast.NodeTransformer):
             node.value = _through("taking_arrays", node.value)
         return node
 
+    def forget_runs(self) -> None:
+        """What a trial with the data in a wrong form needed says nothing about the code."""
+        self.notes = {key: note for key, note in self.notes.items() if key not in ("number", "x0")}
+
     def _note_name(self, name: str, renamed: dict[str, str]) -> None:
         if name in renamed:
             self.notes[name] = f"NumPy 2 has no np.{name}, so np.{renamed[name]} stood in for it."

@@ -13,7 +13,8 @@ from svm_from_theory.crosscheck.answers.diagnosis import check
 from svm_from_theory.crosscheck.answers.primal import best_bias
 from svm_from_theory.crosscheck.report import CheckReport
 from svm_from_theory.crosscheck.solvers.calling import Solver
-from svm_from_theory.crosscheck.solvers.finding import Fitted, decision_values
+from svm_from_theory.crosscheck.solvers.finding import Fitted
+from svm_from_theory.crosscheck.solvers.predictions import decision_values
 from svm_from_theory.crosscheck.solvers.reading import Reading
 from svm_from_theory.crosscheck.solvers.running import OutOfTime, clock, contained, described, quiet
 from svm_from_theory.problem import Problem
@@ -21,6 +22,8 @@ from svm_from_theory.solution.formulas import least_primal
 
 # A subgradient method gains a digit for each tenfold of work, so it is held to two.
 DESCENT_GAP = 0.01
+# On fewer points, wrong problems share their answers by chance.
+TELLING = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,18 @@ class Trial:
     def failed(self) -> bool:
         return self.outcome not in ("optimal", "skipped")
 
+    @property
+    def is_short(self) -> bool:
+        """Whether its α or w is wrong, and not only what follows from them."""
+        return self.report is not None and bool({"feasible", "optimal"} & set(self.report.faults))
+
+    def settings(self, *roles: str) -> str:
+        """The values that it was run with, in words."""
+        assert self.reading is not None
+        solver = self.reading.solver
+        slots = [slot for slot in solver.slots if slot.role in roles and solver.value_of(slot) is not None]
+        return " and ".join(f"{slot.name} = {solver.value_of(slot):g}" for slot in slots)
+
     def fails_like(self, other: "Trial") -> bool:
         if self.outcome == "error":
             return other.outcome == "error" and other.detail.split(":")[0] == self.detail.split(":")[0]
@@ -55,7 +70,7 @@ class Trial:
 def fit(solver: Solver, problem: Problem, seconds: float) -> Fitted:
     """Run it once. Some solvers compute b only when they first predict, so it is also made to do that."""
     with contained(seconds):
-        fitted = Fitted(problem, *solver(problem), solver.form)
+        fitted = solver(problem)
         if "predict" in solver.source.words and solver.method is not None:
             fitted.decisions(problem.X[:2])
     return fitted

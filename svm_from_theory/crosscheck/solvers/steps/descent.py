@@ -125,13 +125,25 @@ class Descent:
 
     @cached_property
     def C(self) -> float | None:
-        """The C of the problem that the steps descend, if they all agree on one."""
-        ratios = np.array(list(self._ratios.values()))
+        """The C of the problem that the steps descend, if they all agree on one. With weights, class −1's."""
+        ratios = np.array([r / self.class_weight ** (self._labels[k] > 0) for k, r in self._ratios.items()])
         if not self.fits or len(ratios) < _ENOUGH / 2 or self._is_batched:
             return None
         ratio = float(np.median(ratios[len(ratios) // 2 :]))
         agree = np.mean(np.abs(ratios - ratio) <= 0.05 * abs(ratio)) >= 0.8
         return abs(ratio) / (len(self.problem) if self._is_stochastic else 1) if agree else None
+
+    @cached_property
+    def class_weight(self) -> float:
+        """How much more a positive point pulls than a negative one, if that is one number."""
+        pulls = [[r for k, r in self._ratios.items() if self._labels[k] == label] for label in (1, -1)]
+        if not self._is_stochastic or any(len(p) < 3 or np.ptp(p) > 1e-3 * p[0] for p in pulls):
+            return 1.0
+        return float(f"{pulls[0][0] / pulls[1][0]:.4g}")
+
+    @cached_property
+    def _labels(self) -> dict[int, float]:
+        return {u.k: float(self.problem.y @ u.S) for u in self._pulled}
 
     @cached_property
     def bias(self) -> str | None:
@@ -163,12 +175,11 @@ class Descent:
             return lambda u: np.arange(n) == (u.k + min(offsets)) % n
         return lambda u: u.S
 
-    def _against(self, test: Callable[..., Mask], lag: int = 0) -> list[tuple[Update, int]]:
+    def _against(self, test: Callable[..., Mask]) -> list[tuple[Update, int]]:
         """The steps that used a point which this test leaves out or the reverse, each with the point."""
         X, y, found = self.problem.X, self.problem.y, []
         for u in self.updates:
-            k = max(u.k - 1 - lag, 0)
-            scores, b = X @ self.ws[k], self.biases[k]
+            scores, b = X @ self.ws[u.k - 1], self.biases[u.k - 1]
             wrong = self._visited(u) & (test(y, scores, b) != u.S) & (np.abs(y * (scores + b) - 1) > 1e-9)
             found += [(u, int(np.argmax(wrong)))] * bool(wrong.any())
         return found

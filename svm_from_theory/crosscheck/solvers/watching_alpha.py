@@ -1,19 +1,19 @@
-"""Turn a recorded run into steps, and find the wrong ones with the lines that made them."""
+"""Turn a recorded run in α into steps, and find the wrong ones with the lines that made them."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 
 from svm_from_theory._arrays import Indices, Matrix
 from svm_from_theory.crosscheck.solvers.calling import Solver
 from svm_from_theory.crosscheck.solvers.finding import Layout
+from svm_from_theory.crosscheck.solvers.names import holds
 from svm_from_theory.crosscheck.solvers.recording import Change, Recording, steps_of
 from svm_from_theory.crosscheck.solvers.steps import dual
-from svm_from_theory.crosscheck.solvers.steps.descent import Descent
 from svm_from_theory.crosscheck.solvers.steps.fault import Fault
 from svm_from_theory.crosscheck.solvers.steps.pairs import Pair
 from svm_from_theory.crosscheck.solvers.trace import TraceReport, faults_in_alpha
@@ -75,7 +75,21 @@ class DualRun:
     def is_counting(self) -> bool:
         """Whether α holds counts, as in kernel Pegasos."""
         changes = set(np.diff(self.alphas, axis=0, prepend=0).ravel()) if self.steps else set()
-        return self.solver.takes("lambda") and 1 in changes and changes <= {-1, 0, 1}
+        return 1 in changes and changes <= {-1, 0, 1}
+
+    @property
+    def is_pegasos(self) -> bool:
+        """Whether α only weighs the points in a descent: a step shrinks all of it, and adds to one entry."""
+        if not self.solver.takes("lambda") or len(self.steps) < len(self.recording.problem) // 2:
+            return False
+        before, after = self.alphas[:-1], self.alphas[1:]
+        raised, lowered, used = (
+            np.sum(test, axis=1) for test in (after > before, after < before, before > 0)
+        )
+        is_ascent = np.any((lowered > 0) & (lowered < used - 1)) or np.any(raised > 1)
+        return not is_ascent and bool(
+            re.search(r"margin|decision|pegasos|eta|\bt\b", self.solver.source.words)
+        )
 
     @cached_property
     def method(self) -> str | None:
@@ -106,6 +120,8 @@ class DualRun:
             found = list(islice(faults_in_alpha(problem, alphas, "barrier", 1e-3), 1))
         else:
             found = list(self._lasting())
+        if self.method == "smo" and not found:
+            return self._wrong_thresholds()
         return [WrongStep(fault, self.steps[fault.step], problem, self.method or "") for fault in found]
 
     def wrong_start(self) -> list[WrongStep]:
@@ -150,6 +166,40 @@ class DualRun:
             ]
             steps[0] = steps[0]._replace(cause=" ".join(shared))
         return starts + steps[:1]
+
+    def _wrong_thresholds(self) -> list[WrongStep]:
+        """Platt's b₁ and b₂ are each ± the bias that puts one point of the pair on its margin."""
+        problem, ticks = self.recording.problem, [step.tick for step in self.steps]
+        r = problem.y - (self.alphas[:_MOST_STEPS] * problem.y) @ problem.gram
+        found = []
+        for name, series in self.recording.series.items():
+            for change in series[:200] if holds("pair_bias", name) and series[0].value.size == 1 else ():
+                k = int(np.searchsorted(ticks, change.tick))  # It is computed just before or after α is set.
+                near = r[max(k - 1, 0) : k + 1]
+                miss = np.abs(np.abs(near) - abs(change.value[0])).min(initial=np.inf)
+                if k < len(r) and miss > 1e-3 * (1 + np.abs(near).max()):
+                    reason = (
+                        f"{name.strip('.')} = {change.value[0]:.6g} puts no point of the pair on its margin."
+                    )
+                    fault = Fault(max(k, 1), "bias_step", reason, name="bias_update_wrong")
+                    found.append(WrongStep(fault, change, problem, "smo"))
+        return sorted(found, key=lambda step: step.change.tick)[:1]
+
+    def off_the_gradient(self) -> list[WrongStep]:
+        """The first step of an ascent in which the multipliers inside the box do not follow 1 − Qα."""
+        problem, alphas = self.recording.problem, self.alphas[:200]
+        for k in range(1, len(alphas) * (self.method == "dual")):
+            step, slope = alphas[k] - alphas[k - 1], -problem.dual_data.gradient(alphas[k - 1])
+            inside = (alphas[k] > 0) & (alphas[k] < problem.upper) & (step != 0)
+            # Any way of keeping the equality adds a multiple of y, and a projection may shift after clipping.
+            if inside.sum() >= 5 and inside.all():
+                columns = np.column_stack([slope, problem.y])
+                fit = np.linalg.lstsq(columns, step, rcond=None)[0]
+                if fit[0] <= 0 or np.linalg.norm(columns @ fit - step) > 0.01 * np.linalg.norm(step):
+                    cause = "The dual's gradient is 1 - Q alpha, with Q[i, j] = y[i] y[j] K[i, j]."
+                    fault = Fault(k, "not_gradient_step", "alpha does not move along the gradient.", cause)
+                    return [WrongStep(fault, self.steps[k], problem, "projected_gradient")]
+        return []
 
     def _pair(self, k: int) -> tuple[Pair, float] | None:
         """Step k's pair, and how far it went."""
@@ -205,66 +255,3 @@ class DualRun:
                 if any(errors[i] == older[0][i] and unmoved[i] for i in (pair.i, pair.j)):
                     return True
         return False
-
-
-@dataclass(frozen=True, eq=False)
-class PrimalRun:
-    """A recorded run of a method that moves w."""
-
-    recording: Recording
-    layout: Layout
-
-    def _series(self, part: str, name: str | None, size: int) -> list[Change]:
-        fitted = self.recording.fitted
-        return self.recording.of(part, size, None if fitted is None else fitted.weights(name, size))
-
-    @cached_property
-    def steps(self) -> list[Change]:
-        size = self.recording.problem.X.shape[1] + bool(self.layout.ones)
-        steps = steps_of(self._series("w", self.layout.w, size))
-        moved = [np.flatnonzero(b.value != a.value) for a, b in pairwise(steps)]
-        if moved and np.median([len(m) for m in moved]) == 1:  # A loop over the coordinates is one step.
-            steps = steps[:1] + [s for s, m in zip(steps[1:], moved, strict=True) if size - 1 in m]
-        return steps
-
-    @cached_property
-    def _bias_series(self) -> list[Change]:
-        series = [] if self.layout.ones else self._series("bias", self.layout.bias, 1)
-        return series if self.layout.bias or len(series) > 2 else []
-
-    def _discarded(self) -> list[WrongStep]:
-        """A b that was trained in one variable, while the model keeps its first value in another."""
-        fitted, series = self.recording.fitted, self._bias_series
-        kept = None if fitted is None else fitted.weights(self.layout.bias, 1)
-        if kept is None or len(series) < 3 or len(self.recording.series[f".{self.layout.bias}"]) != 1:
-            return []
-        if kept == series[-1].value:
-            return []
-        reason = (
-            f"it leaves b at {series[-1].value[0]:.4g}, but the model's {self.layout.bias} stays {kept[0]:g}."
-        )
-        fault = Fault(len(self.steps) - 1, "bias_step", reason, name="bias_discarded")
-        return [WrongStep(fault, series[-1], self.recording.problem, "subgradient")]
-
-    @cached_property
-    def descent(self) -> Descent:
-        ws, tied = zip(*(self.layout.split(step.value) for step in self.steps), strict=True)
-        biases = np.array(tied, dtype=float) if self.layout.ones else np.zeros(len(ws))
-        if self._bias_series:
-            ticks, own = (np.array([c.tick for c in series]) for series in (self.steps, self._bias_series))
-            after = np.clip(np.searchsorted(ticks, own), 1, len(ticks) - 1)
-            follows_w = np.median(own - ticks[after - 1]) <= np.median(ticks[after] - own)
-            # A step's b is the last one set before w changes again or, if b is set first, before w changed.
-            limits = np.append(ticks[1:], np.inf) if follows_w else ticks + 0.5
-            values = np.array([0.0, *(change.value[0] for change in self._bias_series)])
-            biases = self.layout.sign * values[np.searchsorted(own, limits)]
-        return Descent(self.recording.problem, np.array(ws), biases)
-
-    def wrong_steps(self) -> list[WrongStep]:
-        found = []
-        for fault in self.descent.faults():
-            change = self.steps[fault.step]
-            if fault.fault == "bias_step" and self._bias_series:
-                change = min(self._bias_series[1:] or [change], key=lambda c: abs(c.tick - change.tick))
-            found.append(WrongStep(fault, change, self.recording.problem, "subgradient"))
-        return found + self._discarded()
