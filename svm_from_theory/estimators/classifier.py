@@ -70,7 +70,7 @@ class PairwiseClassifier(ClassifierMixin, KernelEstimator):
                 f"A classifier needs at least two classes with positive weight, but got {len(present)} class."
             )
         self.classes_, self.class_weight_ = labels[present], class_weight[present]
-        self._left_out = np.delete(labels, present).tolist()
+        self.left_out_ = np.delete(labels, present).tolist()
 
         points = data.points if len(kept) == len(weights) else data.points[kept]
         C = self._price() * (1.0 if (weights[kept] == 1).all() else weights[kept])

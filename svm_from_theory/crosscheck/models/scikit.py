@@ -28,7 +28,7 @@ def class_numbers(model: Any, y: Any, length: int) -> Indices:
     labels, positions = np.ravel(y), {label: i for i, label in enumerate(model.classes_.tolist())}
     if len(labels) != length:
         raise InvalidInputError(f"X has {length} points but y has {len(labels)} labels. Give one per point.")
-    positions |= dict.fromkeys(getattr(model, "_left_out", ()), -1)
+    positions |= dict.fromkeys(getattr(model, "left_out_", ()), -1)
     if set(labels.tolist()) != set(positions):
         found = list(dict.fromkeys(labels.tolist()))
         raise InvalidInputError(
