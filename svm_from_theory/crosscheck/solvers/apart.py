@@ -14,6 +14,7 @@ from typing import Any
 from svm_from_theory._child import CRASHED, Limits, run_script
 from svm_from_theory.crosscheck.solvers.checking import examine
 from svm_from_theory.crosscheck.solvers.loading import Loader
+from svm_from_theory.crosscheck.solvers.running import described
 from svm_from_theory.crosscheck.solvers.scoreboard import Scoreboard
 from svm_from_theory.errors import InvalidInputError
 
@@ -61,6 +62,8 @@ def _main(order: dict[str, Any]) -> None:
         show(examine(solver, *options, progress=show, seen=seen), finished=True)  # type: ignore[misc]
     except InvalidInputError as error:
         write(refusal=" ".join([str(error), *loader.notes]))
+    except Exception as error:  # The solver's own errors are rows of the report, so this one is ours.
+        write(refusal=f"The checker failed, which says nothing about your solver: {described(error)}")
 
 
 if __name__ == "__main__":

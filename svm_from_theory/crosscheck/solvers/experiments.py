@@ -136,8 +136,11 @@ class Experiments:
         found += [m for m in self._in_answers() if not self.wrong_steps or m.name.startswith(_OF_BIAS)]
         if not self.wrong_steps:
             found += self._reruns.mistakes
-        if not in_steps:
-            found += self._in_halts()
+        in_halts = [] if in_steps else list(self._in_halts())
+        stalls = any(
+            m.name == "pair_selection_stalls" for m in in_halts
+        )  # That also explains a small step left.
+        found += [m for m in in_halts if not (stalls and m.name == "least_step_too_large")]
         found = found or list(self._in_library())
         found += self._without_answer(explained=bool(self.wrong_steps))
         if ours := self._reading.solver.ours:
@@ -166,7 +169,7 @@ class Experiments:
 
     def _in_answers(self) -> Iterator[Mistake]:
         judged = [row for row in self._failures if row.report is not None and row.report.faults == ("bias",)]
-        if judged and all(row.parts is not None and row.parts.get("bias") == 0 for row in judged):
+        if judged and all(row.parts.get("bias") == 0 for row in self.rows if row.parts):
             yield named(
                 "bias_left_out", f'On "{judged[0].name}" its alpha is optimal, but it predicts with b = 0.'
             )
