@@ -6,8 +6,9 @@ from scipy.optimize import minimize
 
 from svm_from_theory import Problem, solve
 from svm_from_theory.crosscheck import check_solver
+from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.testing import assert_solver_correct
-from tests.crosscheck.classroom import Smo
+from tests.crosscheck.classroom import Descent, Smo
 from tests.crosscheck.planted import smo, sound_bias
 from tests.crosscheck.test_solvers_as_written import names
 
@@ -116,6 +117,17 @@ def test_an_infinite_c_is_held_against_a_solver_only_for_marks():
 @pytest.mark.parametrize(("rule", "name"), [("none", "bias_left_out"), ("signs", "bias_from_signs")])
 def test_a_bias_that_exists_only_in_predictions_is_judged(rule, name):
     assert names(check_solver(Nameless(rule=rule), levels=["easy", "soft"])) == {name}
+
+
+def test_a_bias_by_a_rule_that_has_no_name_is_placed_at_its_line():
+    def summed(K, y, C):
+        alpha = smo(K, y, C)
+        b = (y - K @ (alpha * y))[alpha > 0].sum()
+        return alpha, b
+
+    [mistake] = check_solver(summed, levels="soft").mistakes
+    assert mistake.name == "bias_wrong"
+    assert f"line {summed.__code__.co_firstlineno + 2}." in mistake.evidence
 
 
 def by_scipy(X, y, C, slip=None, ftol=1e-12):
@@ -240,3 +252,77 @@ def test_a_solver_that_never_answers_is_blamed_only_for_what_no_call_could_avoid
     assert names(check_solver(Misspelt, levels="easy")) == {"gives_no_answer"}
     board = check_solver(picky, levels="easy")
     assert (names(board), "never gave an answer" in str(board)) == (set(), True)
+
+
+def from_a_frame(table, test_table, C):
+    return optimum(table.drop("kind", axis=1).to_numpy(), table["kind"].to_numpy(), C).alpha
+
+
+def from_pairs(examples, C):
+    points, labels = zip(*[(x.tolist(), float(y)) for x, y in examples], strict=True)
+    return optimum(points, labels, C).alpha
+
+
+def from_sparse(X, y, C):
+    return optimum(X.toarray(), y, C).alpha
+
+
+def returns_its_accuracy(X, y, C):
+    solution = optimum(X, y, C)
+    w, b = solution.w, solution.bias
+    accuracy = np.mean(np.sign(X @ w + b) == y)
+    return accuracy
+
+
+def with_a_riddle(X, y, upper, journal):
+    journal.write("start")
+    return optimum(X, y, upper).alpha
+
+
+class Filled:
+    """Its caller sets the points, and it takes two features only."""
+
+    def train(self, C):
+        first, second = self.X_train.T
+        self.alpha = optimum(np.column_stack([first, second]), self.y_train, C).alpha
+
+
+@pytest.mark.parametrize(
+    ("solver", "words"),
+    [
+        (from_a_frame, "shape pandas"),
+        (from_pairs, "shape pairs"),
+        (from_sparse, "shape sparse"),
+        (returns_its_accuracy, "from its local variables"),
+        (with_a_riddle, "upper = 1 (our guess)"),
+        (Filled, "two features only"),
+    ],
+)
+def test_other_forms_of_the_data_and_hidden_answers_are_found_by_trial(solver, words):
+    board = check_solver(solver, levels="soft")
+    assert board.passed, board
+    assert words in " ".join(str(board).split())
+
+
+def test_marks_need_an_answer_that_is_returned_and_no_guess():
+    with pytest.raises(AssertionError, match="no multipliers"):
+        assert_solver_correct(returns_its_accuracy, levels="soft")
+    with pytest.raises(InvalidInputError, match="'upper'"):
+        assert_solver_correct(with_a_riddle, levels="soft")
+
+
+def test_right_steps_are_not_blamed_for_a_prediction_with_other_signs():
+    class Inverted(Descent):
+        def predict(self, X):
+            return (X @ self.w + self.b < 0).astype(int)
+
+    assert names(check_solver(Inverted(epochs=40), levels="easy")) == {"prediction_differs"}
+
+
+def test_a_width_that_follows_the_data_is_measured_on_each_problem():
+    class Scaled:
+        def fit(self, X, y, C=1.0):
+            K = np.exp(-((X[:, None] - X) ** 2).sum(axis=2) / X.var())
+            self.alpha = smo(K, y, C)
+
+    assert check_solver(Scaled, levels="soft").score == (3, 3)

@@ -50,6 +50,12 @@ IN_STEPS = (
         "the step. b2 has E_j, K_ij and K_jj in their places.",
     ),
     Cause(
+        "bias_wrong",
+        "The bias does not follow from the multipliers, which are right.",
+        "Take the mean of y - sum(alpha y k) over the free support vectors (0 < alpha < C, with a "
+        "tolerance), where each sum runs over all the support vectors.",
+    ),
+    Cause(
         "bias_left_out",
         "The multipliers are right, but the prediction has no bias.",
         "Compute b as the mean of y - sum(alpha y k) over the free support vectors, and add it to f.",
@@ -80,6 +86,11 @@ IN_STEPS = (
         "bias_discarded",
         "The bias is trained, and then not kept.",
         "Store the last b with w, and add it when predicting.",
+    ),
+    Cause(
+        "prediction_differs",
+        "It predicts with another f than it trains.",
+        "Use one f, with one sign of b, in the margin test and the prediction. A positive f is the class +1.",
     ),
     Cause(
         "margin_test_wrong",

@@ -52,7 +52,11 @@ def check_home_made(
     if len(classes) != 2:
         return _regression(model, X, y, tol, given)
     solver = Solver.of(model, {}, told.get("fit"))
-    own = {s.name: s.default for s in solver.slots if s.role in ("kernel", "batch") and s.where == "init"}
+    own = {
+        s.name: s.default
+        for s in solver.slots
+        if s.role in ("kernel", "batch", "width") and s.where == "init"
+    }
     own |= {s.name: s.default for s in solver.slots if s.role == "off" and re.match("norm|stan|scal", s.name)}
     reading, _ = infer(replace(solver, settings=own), told, _SECONDS)
     if reading.penalty.value is None:

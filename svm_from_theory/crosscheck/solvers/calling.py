@@ -2,16 +2,18 @@
 
 import contextlib
 import copy
+import dis
 import inspect
 import math
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from numbers import Real
-from types import FunctionType, SimpleNamespace
-from typing import Any
+from types import FrameType, FunctionType, SimpleNamespace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,22 +30,32 @@ from svm_from_theory.problem import Problem
 OURS = object()
 # As a batch: all the points.
 WHOLE = "N"
-_FIT: tuple[str, ...] = (
+_FIT = (
     r"fit",
     r"train",
     r"solve|optimi[sz]e|learn|smo",
     r"\w*(fit|train|smo|solve)\w*|run|main\w*",
+    r"\w*(optimi|descent|pegasos|sgd|svm|learn|qp)\w*",
 )
-_FIT += (r"\w*(optimi|descent|pegasos|sgd|svm|learn|qp)\w*",)
 # For a setting with no default.
 _USUAL = {"C": 1.0, "lambda": 0.05, "budget": 200, "step": 0.01, "tol": 1e-4, "width": 0.8, "degree": 2}
 _USUAL |= {"batch": 1, "seed": 0, "off": False, "start_bias": 0.0}
 _ADVICE = "Write solver(X, y, C), solver(K, y, C), solver(problem) or a class with fit(X, y)."
 
 
+class Guess(NamedTuple):
+    """A value for a parameter that we cannot make out."""
+
+    words: str
+    value: Callable[[Problem], Any]
+
+
 @dataclass(frozen=True, eq=False)
 class Solver:
-    """A solver, and how it is called. `settings` go by name, and the `chosen` values by role."""
+    """A solver, and how it is called. `settings` and `guesses` go by name, and the `chosen` values by role.
+
+    With `peeks`, its answer is taken from the variables that it ends with.
+    """
 
     target: Any
     method: str | None
@@ -52,6 +64,8 @@ class Solver:
     settings: Mapping[str, Any]
     form: Form = field(default_factory=Form)
     chosen: Mapping[str, Any] = field(default_factory=dict)
+    guesses: Mapping[str, Guess] = field(default_factory=dict)
+    peeks: bool = False
 
     @classmethod
     def of(
@@ -80,9 +94,9 @@ class Solver:
                 ]
                 slots = [s for s in slots if s.role in SETTINGS and isinstance(s.default, Real)]
             is_method = inspect.isfunction(inspect.getattr_static(kind, method, None))
-            slots += finding_slots.of_function(
-                getattr(kind if is_method else target, method), "call", source, skip=is_method
-            )
+            fitting = getattr(kind if is_method else target, method)
+            slots += finding_slots.of_function(fitting, "call", source, is_method, slots)
+            slots += finding_slots.set_from_outside(source, slots)
         words = [
             s.name for s in slots if not s.role and s.default is EMPTY and isinstance(seen.get(s.name), str)
         ]
@@ -98,11 +112,6 @@ class Solver:
         unknown = [s.name for s in slots if s.role is None and s.default is EMPTY and s.name not in settings]
         settings = {**settings, **{name: seen[name] for name in unknown if name in seen}}
         solver = cls(target, method, tuple(slots), source, settings)
-        if unknown := [name for name in unknown if name not in seen and source.reads(name)]:
-            raise InvalidInputError(
-                f"We cannot tell what to pass as {unknown[0]!a}. Give it a default, or a value as in "
-                f"settings={{{unknown[0]!a}: ...}} (--set {unknown[0]}=...)."
-            )
         if not solver.takes("y", "X"):
             raise InvalidInputError(f"The solver takes no points and no labels. {_ADVICE}")
         return solver
@@ -118,6 +127,12 @@ class Solver:
         """Whether it is a function of the problem alone, whose other parameters all have defaults."""
         needed = [s.role for s in self.slots if s.default is EMPTY and s.name not in self.settings]
         return self.method is None and set(needed) <= {"problem", "X", "y", "C", "kernel", "K", "Q"}
+
+    @property
+    def unknown(self) -> list[str]:
+        """The parameters that it needs, and that we cannot make out."""
+        needed = [s.name for s in self.slots if s.role is None and s.default is EMPTY]
+        return [name for name in needed if name not in self.settings and self.source.reads(name)]
 
     @property
     def ours(self) -> list[str]:
@@ -171,6 +186,8 @@ class Solver:
             made |= {"start_errors": lambda: -np.array(problem.y, dtype=float)}
         if slot.role in made and slot.name not in self.settings:
             return made[slot.role]()
+        if slot.name in self.guesses:
+            return self.guesses[slot.name].value(problem)
         value = self.value_of(slot)
         if value is OURS:
             return _either_way(problem, self.source.attributes(slot.name))
@@ -200,9 +217,15 @@ class Solver:
                 model = _call(self.target, given["init"])
             elif self.method is not None:
                 model = copy.deepcopy(self.target)
-                vars(model).update(given["attribute"])
+            for name, value in given["attribute"].items():
+                vars(model)[name] = value
             function = self.target if self.method is None else getattr(model, self.method)
-            result = _call(function, given["call"])
+            with _last_variables(function, self.peeks) as variables:
+                result = _call(function, given["call"])
+        if self.peeks:
+            return Fitted(
+                problem, SimpleNamespace(**variables), result if callable(result) else model, self.form
+            )
         returned = self.source.returned(getattr(function, "__func__", function))
         return Fitted(problem, model, result, self.form, returned)
 
@@ -223,6 +246,26 @@ def _fitting_method(target: Any, named: str | None, source: Source) -> str | Non
     # The entry is public, and no other method calls it.
     found.sort(key=lambda name: (name not in _FIT[:2]) * (name.startswith("_") + source.is_called(name)))
     return named or next(iter(found), None)
+
+
+@contextlib.contextmanager
+def _last_variables(function: Any, wanted: bool) -> Iterator[dict[str, Any]]:
+    """Filled, once the function has returned, with its locals and the globals that it set."""
+    frames, found, before = list[FrameType](), dict[str, Any](), sys.getprofile()
+
+    def on_event(frame: FrameType, event: str, argument: Any) -> None:
+        if frame.f_code is getattr(function, "__code__", None):
+            frames.append(frame)  # A frame that is held keeps its variables.
+            sys.setprofile(before)
+
+    with contextlib.ExitStack() as stack:
+        if wanted:
+            stack.callback(sys.setprofile, before)
+            sys.setprofile(on_event)
+        yield found
+    for frame in frames:
+        stored = (step.argval for step in dis.get_instructions(frame.f_code) if step.opname == "STORE_GLOBAL")
+        found |= {name: frame.f_globals.get(name) for name in stored} | dict(frame.f_locals)
 
 
 @contextlib.contextmanager

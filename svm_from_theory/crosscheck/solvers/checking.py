@@ -166,6 +166,10 @@ def _posed(reading: Reading, level: str, name: str, problem: Problem) -> Trial:
         lack = "a descent is not held to badly conditioned problems"
     if not problem.is_linear and not solver.takes("kernel", "K", "Q") and reading.kernel is None:
         lack = "the solver takes no kernel"
+    elif not problem.is_linear and (slot := solver.slot("kernel")) and not solver.source.reads(slot.name):
+        lack = "the solver does not use its kernel"
+    if reading.is_plane and problem.X.shape[1] != 2:
+        lack = "the solver takes two features only"
     problem = reading.posed(problem)
     if (
         not lack
@@ -177,7 +181,8 @@ def _posed(reading: Reading, level: str, name: str, problem: Problem) -> Trial:
         best = optimum_of(replace(problem, bias="free"))  # Move the points, so that its boundary has no bias.
         problem = replace(problem, X=(problem.X + best.bias * best.w / (best.w @ best.w)).round(2))
     if reading.kernel is not None:
-        problem = replace(problem, kernel=reading.kernel)
+        measured = own_kernel.measured(reading.asked(problem), problem)[0]  # Its width may follow the data.
+        problem = replace(problem, kernel=measured or reading.kernel)
     elif (
         not problem.is_linear and not lack and solver.slot("kernel") and solver.setting("kernel") is not OURS
     ):

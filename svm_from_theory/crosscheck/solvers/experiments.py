@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from svm_from_theory.crosscheck.mistakes.catalogue import named
 from svm_from_theory.crosscheck.mistakes.detector import Mistake
 from svm_from_theory.crosscheck.solvers import halts
@@ -132,15 +134,20 @@ class Experiments:
     def mistakes(self) -> tuple[Mistake, ...]:
         """Every cause that has evidence, once."""
         found = [_of_step(step) for step in self.wrong_steps]
+        trained, used = self.descent and self.descent.layout, self._reading.layout
+        if trained and used and (trained.sign, trained.w_sign) != (used.sign, used.w_sign):
+            evidence = f"Its steps are right for f = {trained.formula}, but it predicts with {used.formula}."
+            return (*found, named("prediction_differs", evidence))
         in_steps = any(step.fault.name != "infeasible_start" for step in self.wrong_steps)
         found += [m for m in self._in_answers() if not self.wrong_steps or m.name.startswith(_OF_BIAS)]
         if not self.wrong_steps:
             found += self._reruns.mistakes
         in_halts = [] if in_steps else list(self._in_halts())
-        stalls = any(
-            m.name == "pair_selection_stalls" for m in in_halts
-        )  # That also explains a small step left.
+        # A stall also explains a small step that is left.
+        stalls = any(m.name == "pair_selection_stalls" for m in in_halts)
         found += [m for m in in_halts if not (stalls and m.name == "least_step_too_large")]
+        if not in_steps and not any(m.name.startswith(("bias", "bound")) for m in found):
+            found += self._in_bias()
         found = found or list(self._in_library())
         found += self._without_answer(explained=bool(self.wrong_steps))
         if ours := self._reading.solver.ours:
@@ -161,15 +168,23 @@ class Experiments:
             if counts[mistake.name] > 1 or len(report.mistakes) == 1
         }
         # Code has one rule for b, which shows on many of the problems where b is wrong.
+        sure = {m.name for _, report in reports for m in report.mistakes if report.faults == ("bias",)}
+        # An unfinished SMO reads b from one pair, which two of the rules also do.
+        doubtful = {name for name in _RULES if counts[name] == 1} | {
+            "bias_from_bounded",
+            "bias_from_extremes",
+        }
+        names -= doubtful - sure
         rules = [name for name, _ in counts.most_common() if name in _RULES]
         wrong_biases = sum("bias" in report.faults for _, report in reports)
         names -= set(rules[1:] if rules and 4 * counts[rules[0]] >= wrong_biases else rules)
-        # Where we inferred its C, an answer at another C is no fault of the solver's.
+        # Labels that we chose and a C that we inferred are no fault of the solver's.
+        names -= {"labels_zero_one"} if self._reading.solver.form.labels == "01" else set()
         return names - ({"wrong_c"} if self._reading.penalty.value is not None else set())
 
     def _in_answers(self) -> Iterator[Mistake]:
         judged = [row for row in self._failures if row.report is not None and row.report.faults == ("bias",)]
-        if judged and all(row.parts.get("bias") == 0 for row in self.rows if row.parts):
+        if judged and all(abs(row.parts.get("bias", 1)) < 1e-6 for row in self.rows if row.parts):
             yield named(
                 "bias_left_out", f'On "{judged[0].name}" its alpha is optimal, but it predicts with b = 0.'
             )
@@ -202,6 +217,20 @@ class Experiments:
             if seen.method == "smo":
                 is_open = row in self._open and not self.wrong_steps
                 yield from halts.causes(row, seen, self._reruns if is_open else None)
+
+    def _in_bias(self) -> list[Mistake]:
+        """A b that is wrong beside a right α or w, by no rule that we know: at least where it was set."""
+        rows = [row for row in self._failures if row.report is not None and row.report.faults == ("bias",)]
+        layout = self._reading.layout
+        if len(rows) < 2 or layout is None or self._reading.descent:
+            return []
+        row, b = rows[0], (rows[0].parts or {})["bias"]
+        changes = self._watched(row, row.problem).recording.of("bias", 1)
+        last = [change for change in changes if np.isclose(abs(change.value[0]), abs(b))][-1:]
+        if not last and not layout.by_decision:
+            return []  # What we took for b may be another number.
+        where = f"set at {place(last[0].file, last[0].line)}" if last else "which it predicts with"
+        return [named("bias_wrong", f'On "{row.name}" all is right but b = {b:.4g}, {where}.')]
 
     def _in_library(self) -> Iterator[Mistake]:
         """A program that was stated rightly, and whose answer is short of its optimum."""

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,10 @@ class Layout:
     counts: bool = False
     parted: str | None = None
 
+    @property
+    def formula(self) -> str:
+        return f"{'-' * (self.w_sign < 0)}w.x {'+-'[self.sign < 0]} b"
+
     def split(self, values: Vector) -> tuple[Vector, float | None]:
         """(w, b) in our convention, from the author's vector of weights."""
         if self.ones is None:
@@ -62,7 +67,7 @@ class Fitted:
         result, n = self.result, len(self.problem)
         if isinstance(result, Mapping) and "x" in result:  # From cvxopt or SciPy.
             result = result["x"]
-        is_record = isinstance(result, Mapping) or (hasattr(result, "__dict__") and numbers(result) is None)
+        is_record = (isinstance(result, Mapping) or hasattr(result, "__dict__")) and numbers(result) is None
         if is_record or hasattr(result, "_asdict") or hasattr(result, "alpha"):
             _collect(result, "", found)
         else:
@@ -85,8 +90,8 @@ class Fitted:
         ranks = {name: holds(part, name) or 8.5 * (part_name(name) == part) for name in self.values}
         for place in (name for name in self.values if name.startswith("[")):
             name = self._called(place)  # It may say what the value is, or what it is not.
-            is_other = any(holds(other, name) for other in ("alpha", "w", "bias", "progress"))
-            doubt = 0 if not is_other else 1 if part == "bias" else 0.5
+            is_other = any(holds(other, name) for other in ("alpha", "w", "bias"))
+            doubt = 1 if holds("progress", name) or (is_other and part == "bias") else 0.5 * is_other
             ranks[place] = holds(part, name) + 0.25 if holds(part, name) else 1 - doubt
         return sorted(filter(ranks.__getitem__, ranks), key=lambda name: -ranks[name])
 
@@ -209,7 +214,8 @@ class Fitted:
 
     @property
     def decisions(self) -> Predictions:
-        return Predictions((self.model, self.result), self.form)
+        classifier = SimpleNamespace(predict=self.result if inspect.isfunction(self.result) else None)
+        return Predictions((self.model, self.result, classifier), self.form)
 
 
 def _best_scale(problem: Problem, counts: Vector, bias: float) -> float:

@@ -5,8 +5,11 @@ answer comes to an optimum chooses only among forms of the data and among the us
 """
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import product
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -22,7 +25,13 @@ from svm_from_theory.crosscheck.solvers.penalties import (
     stated_penalty,
     told_penalty,
 )
-from svm_from_theory.crosscheck.solvers.probing import EXACT, Attempt, best_attempt, does_standardise
+from svm_from_theory.crosscheck.solvers.probing import (
+    EXACT,
+    Attempt,
+    best_attempt,
+    does_standardise,
+    is_plane,
+)
 from svm_from_theory.crosscheck.solvers.reading import Penalty, Reading, regulariser
 from svm_from_theory.crosscheck.solvers.recording import Recording, record
 from svm_from_theory.crosscheck.solvers.slots import EMPTY
@@ -44,12 +53,17 @@ def infer(solver: Solver, told: Mapping[str, Any], seconds: float) -> tuple[Read
         solver = solver.choosing(batch=WHOLE if isinstance(batch, int) and batch >= MANY else 1)
     if solver.slot("C") and regulariser(solver) is None and not solver.slot("lambda"):
         solver = solver.choosing(C=1.0)
+    for role, value in (("width", 0.8), ("seed", 0)):  # Else the data, or chance, would choose them.
+        if solver.slot(role) and not isinstance(solver.setting(role), Real):
+            solver = solver.choosing(**{role: value})
     attempt = best_attempt(solver, told, seconds)
     reading, steps = Reading(attempt.solver, next(iter(attempt.layouts), None)), None
     if attempt.fitted is not None and reading.layout is not None:
         reading = replace(
             reading, kernel=None if attempt.fitted.problem.is_linear else attempt.fitted.problem.kernel
         )
+        if not solver.is_plain or attempt.solver.form.columns:
+            reading = replace(reading, is_plane=is_plane(attempt, seconds))
         if "standardises" not in told and not solver.takes("K", "Q"):
             reading = replace(reading, standardises=does_standardise(attempt, seconds))
         reading, steps = _by_method(
@@ -92,7 +106,7 @@ def _by_method(
     if attempt.confirmed and reading.bias == "free" and "bias" not in parts and "alpha" in parts:
         reading = replace(reading, layout=replace(layout, by_decision=True))  # It predicts with none.
 
-    penalty = run and penalty_by_steps(reading, run, seconds)
+    penalty = run and penalty_by_steps(replace(reading, layout=run.layout), run, seconds)
     if not penalty and layout.counts and (own := regulariser(solver)):
         penalty = Penalty.by("1/(N lambda)", *own, "as in Pegasos")
     if not penalty and not (reading.descent and is_primal):
@@ -122,9 +136,10 @@ def _method(reading: Reading, attempt: Attempt, seconds: float) -> tuple[Reading
     layouts = tuple(replace(_parted(each, recording, parts), counts=counts) for each in attempt.layouts)
     if method is None and "alpha" not in parts:
         # Summing up w = Σαyx also changes it, but once for each point at most.
-        most = 2 if solver.takes("budget") and solver.takes("lambda") else 2 * len(problem)
+        is_counted = solver.slot("lambda") and not re.search(r"qp|minimize|solve|cvx", solver.source.words)
+        moves = len(PrimalRun(recording, layouts[0]).steps) > (2 if is_counted else 2 * len(problem))
         method = (
-            "primal" if solver.slot("step") or len(PrimalRun(recording, layouts[0]).steps) > most else None
+            "primal" if solver.slot("step") or moves or (is_counted and attempt.quality != EXACT) else None
         )
     budget = solver.slot("budget")
     if budget and budget.name in solver.ours and recording.fitted and method != "smo":
@@ -197,4 +212,9 @@ def _steps(
             found.append((candidate, run))
             if run.descent.fits and (not run.descent.faults() or run.descent.bias == "none"):
                 return found[-1]
+    for _, run in found[: attempt.confirmed]:  # Its steps may be right for another f than it predicts with.
+        for sign, w_sign in product((1, -1), repeat=2):
+            other = PrimalRun(run.recording, replace(run.layout, sign=sign, w_sign=w_sign))
+            if other.descent.fits and not other.descent.faults():
+                return found[0][0], other
     return min(found, key=lambda pair: not pair[1].descent.fits, default=None)

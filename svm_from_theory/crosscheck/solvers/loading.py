@@ -162,7 +162,7 @@ class Loader:
         module.__file__, module.__package__ = str(path), _package_around(path)
         # It may import from beside it, or from a package that it is in.
         roots = [folder.parent for folder in path.parents if (folder / "__init__.py").exists()]
-        sys.path[:0] = map(str, [path.parent, *roots[-1:]])
+        sys.path[:0] = map(str, [*roots[-1:], path.parent])
         sys.path += map(str, path.parents[1:6])
         sys.meta_path.insert(0, self)
         # How it predicts shows the sign of b. Such a function is only read, so it needs nothing else.

@@ -12,10 +12,10 @@ _ROLES = {
     r"|list|mat|vec(tor)?|y)?",
     "C": r"(curr?|param|const|svm)?c(val(ue)?|param(eter)?|const|reg)?|cost|penalty"
     r"|boxconstraint|slack(penalty)?",
-    "kernel": r"kernel(type|name|func(tion)?|fn|option|opt|method|str|choice)?|ktup|ktype|kern?",
+    "kernel": r"kern[ae]l(type|name|func(tion)?|fn|option|opt|method|str|choice)?|ktup|ktype|kern?",
     "K": r"k|gram(matrix)?|kernelmatrix",
     "Q": r"q",
-    "lambda": r"(reg)?(la?mb?da*|lamb?|lbda?)(param(eter)?|val(ue)?|reg|\d)?|reg(ulari[sz](ation|er))?"
+    "lambda": r"(reg)?(la?mb?da*|lamb?|lbda?|lm)(param(eter)?|val(ue)?|reg|\d)?|reg(ulari[sz](ation|er))?"
     r"(param(eter)?|strength|term|rate|const|coeff?|factor)?|mu|l2(reg)?|weightdecay",
     "budget": r"(max(imum)?|n|num(ber)?|no|nb|total)?(of)?(iter(ation)?s?|itrs?|epoch?e?s?|pass(es)?|steps"
     r"|loops?|times|rounds)(max|num|count|limit)?|maxit|maxsteps?|nit",
@@ -24,7 +24,8 @@ _ROLES = {
     "width": r"(rbf|kernel|gaussian)?(gamma|sigma|theta|(band)?width|lengthscale|param)",
     "degree": r"(poly)?(degree|deg|power|order)",
     "batch": r"(mini)?batch(size)?|bs",
-    "start_alpha": r"(init(ial)?)?(alphas|lagrange\w*|multipliers)(0|init)?",
+    "start_alpha": r"(init(ial)?)?(alphas|alfas?|lagrange\w*|multipliers)(0|init|prev|old)?"
+    r"|alpha(init|prev|old)",
     "start_errors": r"(init(ial)?)?(e|err(or)?s?)(cache)?",
     "start": r"(init(ial)?)?(w|weights?|theta)(0|init)?",
     "start_bias": r"(init(ial)?)?(b|bias)(0|init)?",
@@ -44,7 +45,7 @@ _WORDS = {
     "tol": r"tol\w*|eps\w*|thr|thresh\w*|criterion|conv\w*",
     "width": r"gamma|sigma",
     "y": r"y|lab\w+|targets?|outputs?",
-    "X": r"x|data\w*|feat\w*|inputs?|points|samples",
+    "X": r"x|data\w*|feat\w*|inputs?|points|samples|set|table|frame|df",
 }
 # What a variable holds. Earlier spellings are the likelier ones.
 _PARTS = {
@@ -52,7 +53,7 @@ _PARTS = {
         r"alphas?|α",
         r"\w*(alph|alfa|lagr|multipl)\w*",
         r"(sv)?(a|la?mb?(da*s?)?)(sv|s|star|opt)?",
-        r"dual\w*",
+        r"dual\w*|la?mb?da\w+",
     ),
     "w": (
         r"w|weights?",
@@ -62,7 +63,7 @@ _PARTS = {
     "bias": (r"b|bias", r"intercept|offset|[wb]0|theta0|beta0?|rho", r"b(star|opt|hat)|\w*bias\w*|threshold"),
     "errors": (r"e|es|\w*err\w*|e?cache|elist",),
     "pair_bias": (r"(new)?b(ias)?[12ij](new)?",),
-    "progress": (r"\w*(loss|cost|obj|iter|epoch|count|time|acc|hinge|gap)\w*|[ijkt]",),
+    "progress": (r"\w*(loss|cost|obj|iter|epoch|count|time|acc|hinge|gap|pred)\w*|[ijkt]|y\w*",),
 }
 _COPY = r"old|prev|last|grad|hist|delta|help|init|constraint"
 

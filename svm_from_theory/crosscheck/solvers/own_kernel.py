@@ -37,9 +37,15 @@ def choices(solver: Solver, family: type) -> list[Any]:
         return names or ["linear", slot.default] * (family is Linear)
     if solver.source.is_called(slot.name) and not names:
         return [OURS] + [None] * (slot.default is None and family is Linear)
-    if slot.default is None and family is Linear and not solver.is_plain:
-        return [*names, None, OURS]
+    if slot.default is None and family is Linear:
+        return [*names, OURS, None] if solver.is_plain else [*names, None, OURS]
     return [OURS, *names] if callable(slot.default) and slot.default is not EMPTY else [*names, OURS]
+
+
+def first_choices(solver: Solver) -> list[Any]:
+    """For the linear kernel or, failing that, for one that it does have."""
+    others = [choice for family in (Gaussian, Polynomial) for choice in choices(solver, family)[:1]]
+    return list(dict.fromkeys([*choices(solver, Linear), *others]))
 
 
 def measured(solver: Solver, problem: Problem, seconds: float = 1.0) -> tuple[Kernel | None, bool]:
@@ -83,7 +89,8 @@ def measured(solver: Solver, problem: Problem, seconds: float = 1.0) -> tuple[Ke
             for name, value in kept.items() if calls < 50 or not is_kernel else ():
                 is_gram = re.fullmatch(r"_?(k|gram\w*|kern\w*)_?", name, re.I)
                 if is_gram and np.shape(K := numbers(value)) == (len(y), len(y)) and K[-1, -1]:
-                    consider(X, X, K.ravel(), [])
+                    for values in (K, K * np.outer(y, y)):  # Some call Q that.
+                        consider(X, X, values.ravel(), [])
             if found or calls > 3000:
                 raise OutOfTime
             return on_return

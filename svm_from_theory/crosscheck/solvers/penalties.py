@@ -5,6 +5,8 @@ import math
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from svm_from_theory.crosscheck.solvers.battery import descent_probe, overlapping
 from svm_from_theory.crosscheck.solvers.calling import Solver
 from svm_from_theory.crosscheck.solvers.finding import Fitted
@@ -72,11 +74,32 @@ def penalty_by_steps(reading: Reading, run: PrimalRun, seconds: float) -> Penalt
     return replace(found, words=words, class_weight=weight)
 
 
+def _hidden_penalty(reading: Reading, seconds: float) -> Penalty | None:
+    """A C that is written into the code shows where the classes overlap: as the top of α, or in w."""
+    problem = replace(overlapping(), kernel=reading.kernel or Linear())
+    with contextlib.suppress(Exception, SystemExit, OutOfTime):
+        parts = fit(reading.solver, reading.posed(problem), min(seconds, 1.0)).parts(reading.layout)
+        parts.pop("bias", None)
+        values = [10.0**k for k in range(-2, 3)]
+        if "alpha" in parts:
+            top = float(f"{parts['alpha'].max():.3g}")
+            at_top = np.sum(np.isclose(parts["alpha"], top, rtol=2e-4))
+            return (
+                Penalty(top, 0, f"{top:g}, where its multipliers stop")
+                if at_top > 2 and 0 < top <= 1e4
+                else None
+            )
+        options = [Penalty(C, 0, f"{C:g}, for which its w is optimal") for C in values]
+        gaps = [gap_of(replace(reading, penalty=option).posed(problem), parts) for option in options]
+        return options[int(np.argmin(gaps))] if min(gaps) < 2e-3 else None
+    return None
+
+
 def nearest_penalty(reading: Reading, attempt: Attempt, is_descent: bool, seconds: float) -> Penalty:
     """With no steps to go by: the usual meaning of its setting that its answer is nearest."""
     own = regulariser(reading.solver)
     if own is None and not is_descent:
-        return Penalty(math.inf, 0, HARD)
+        return _hidden_penalty(reading, seconds) or Penalty(math.inf, 0, HARD)
     why = "a guess: the usual form that its answer is nearest"
     if own is None:
         options = [
@@ -89,6 +112,8 @@ def nearest_penalty(reading: Reading, attempt: Attempt, is_descent: bool, second
         is_lambda = own[0].lower().startswith("l")
         formulas = [f for f in FORMULAS if not (is_C if "lambda" in f else is_lambda)]
         options = [Penalty.by(formula, *own, why) for formula in formulas]
+        if not is_C and is_descent and reading.solver.slot("step") is None:  # Then its step is 1/(λt).
+            return Penalty.by("1/(N lambda)", *own, "a guess: as in Pegasos")
     problem = replace(overlapping(), kernel=reading.kernel or Linear())
     with contextlib.suppress(Exception, SystemExit, OutOfTime):
         parts = fit(reading.solver, reading.posed(problem), seconds).parts(reading.layout)

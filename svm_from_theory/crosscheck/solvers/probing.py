@@ -3,7 +3,7 @@
 import contextlib
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -12,26 +12,27 @@ import numpy as np
 
 from svm_from_theory._arrays import Matrix
 from svm_from_theory.crosscheck.solvers import own_kernel
-from svm_from_theory.crosscheck.solvers.battery import probe
-from svm_from_theory.crosscheck.solvers.calling import OURS, Solver
+from svm_from_theory.crosscheck.solvers.battery import descent_probe, probe
+from svm_from_theory.crosscheck.solvers.calling import OURS, Guess, Solver
 from svm_from_theory.crosscheck.solvers.finding import Fitted, Layout
-from svm_from_theory.crosscheck.solvers.forms import SHAPES, Form
+from svm_from_theory.crosscheck.solvers.forms import SHAPES, TOGETHER, Form
 from svm_from_theory.crosscheck.solvers.predictions import decision_values
 from svm_from_theory.crosscheck.solvers.recording import record
 from svm_from_theory.crosscheck.solvers.running import OutOfTime, clock, contained
+from svm_from_theory.crosscheck.solvers.stand_ins import Idle
 from svm_from_theory.crosscheck.solvers.trials import fit, gap_of, optimum_of
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.kernels import Linear
 from svm_from_theory.problem import Problem
 
-_FORMS = (
-    Form(),
-    Form(shape="column"),
-    Form("01"),
-    Form("01", "column"),
-    *(Form(shape=s) for s in SHAPES[2:]),
+_FORMS = (Form(), Form(shape="column"), Form("01"), Form("01", "column"), Form("01", "pandas"))
+_GUESSES = (
+    Guess("1", lambda problem: 1),
+    Guess("None", lambda problem: None),
+    Guess("zeros, one for each point", lambda problem: np.zeros(len(problem))),
+    Guess("zeros, one for each feature", lambda problem: np.zeros(problem.X.shape[1])),
+    Guess("an object that does nothing", lambda problem: Idle("guess")),
 )
-_FORMS += (Form("01", "pandas"),)
 EXACT, _SEPARATES, _POOR, _NO_ANSWER, _FAILS = range(5)
 
 
@@ -44,41 +45,87 @@ class Attempt:
     fitted: Fitted | None = None
     layouts: tuple[Layout, ...] = ()
     confirmed: bool = False
+    has_odd_kernel: bool = False
+    errors: float = 0.0
 
 
 def best_attempt(solver: Solver, told: Mapping[str, Any], seconds: float) -> Attempt:
-    """The plainest way to call it, unless another form of the data does a whole grade better."""
-    fixed = {key: told[key] for key in ("labels", "shape", "ones") if key in told}
-    usual = _FORMS if solver.takes("y") else (Form(shape="classes"), *_FORMS)
-    classes = solver.source.class_names or [v for v in solver.settings.values() if isinstance(v, str)]
+    """The plainest way to call it, unless another does a whole grade better."""
+    unknown = solver.unknown
+    best = None if unknown and told.get("for_marks") else _best_of(_ways(solver, told), told, seconds)
+    if best is not None and best.quality >= _NO_ANSWER and not told.get("for_marks"):
+        peeking = _best_of(_ways(replace(solver, peeks=True), told), told, seconds)
+        best = peeking if peeking.quality <= _POOR else best
+    if best is not None and best.has_odd_kernel:
+        raise InvalidInputError(
+            "Its kernel's values are not linear, polynomial or Gaussian, so we cannot state its problem. "
+            "Check the formula, or let it take the kernel as a function."
+        )
+    if best is None or (unknown and best.quality > _SEPARATES):
+        raise InvalidInputError(
+            f"We cannot tell what to pass as {unknown[0]!a}. Give it a default, or a value as in "
+            f"settings={{{unknown[0]!a}: ...}} (--set {unknown[0]}=...)."
+        )
+    return best
+
+
+def _ways(solver: Solver, told: Mapping[str, Any]) -> Iterator[Solver]:
+    """Each form of the data with each kernel and each guess, the likelier first."""
+    source = solver.source
+    forms = [*_FORMS, *(Form(shape=shape) for shape in SHAPES)]
+    if not solver.takes("y"):
+        frames = [Form(labels, "pandas", columns=source.columns) for labels in ("signed", "01")]
+        forms = [*(Form(shape=shape) for shape in TOGETHER), *frames * bool(source.columns), *forms]
+    classes = source.class_names or [value for value in solver.settings.values() if isinstance(value, str)]
     for name in classes[:1]:
         other = next(iter(classes[1:]), "other" if isinstance(name, str) else -1)
-        usual = (*usual[:1], Form((other, name)), Form((name, other)), *usual[1:])
-    forms = list(dict.fromkeys(replace(form, **fixed) for form in usual))
-    forms.sort(key=lambda form: solver.source.converts_labels and form.labels != "01")
-    kernels = own_kernel.choices(solver, Linear)
-    solvers = [solver.choosing(kernel=kernel) for kernel in kernels] or [solver]
-    attempts, began = [], clock()
-    for form in forms:
-        for candidate in solvers:
-            try:
-                attempts.append(_attempt(replace(candidate, form=form), told, seconds))
-            except OutOfTime:
-                attempts.append(Attempt(replace(candidate, form=form), _NO_ANSWER))
-            best = min(
-                attempts,
-                key=lambda a: _FAILS if a.quality == _NO_ANSWER and a.solver.form != forms[0] else a.quality,
-            )
-            patience = min(seconds, 0.5 if best.quality == _SEPARATES else 4.0)
-            if best.quality == EXACT or clock() - began > patience:
-                return _furthest(attempts) if best.quality == _FAILS else best
-    return _furthest(attempts) if best.quality == _FAILS else best
+        forms[1:1] = [Form((other, name)), Form((name, other))]
+    fixed = {key: told[key] for key in ("labels", "shape", "ones") if key in told}
+    forms = list(dict.fromkeys(replace(form, **fixed) for form in forms))
+    if source.converts_labels and "labels" not in told:  # Each shape with 0 and 1, and then with signs.
+        pairs = ((replace(form, labels="01"), replace(form, labels="signed"), form) for form in forms)
+        forms = list(dict.fromkeys(form for pair in pairs for form in pair))
+    linear, unknown = own_kernel.choices(solver, Linear), solver.unknown
+    others = [[kernel] for kernel in own_kernel.first_choices(solver) if kernel not in linear]
+    for guesses, kernels in product(product(_GUESSES, repeat=len(unknown)), [linear, *others]):
+        guessing = replace(solver, guesses=dict(zip(unknown, guesses, strict=True)))
+        for form in forms:
+            yield from [replace(guessing, form=form).choosing(kernel=k) for k in kernels] or [
+                replace(guessing, form=form)
+            ]
 
 
-def _furthest(attempts: list[Attempt]) -> Attempt:
-    """If every way fails, the one that runs most lines first has the error that is worth reporting."""
-    lines = [record(attempt.solver, probe(), 0.1).ticks for attempt in attempts]
-    return attempts[int(np.argmax(lines))]
+def _best_of(ways: Iterable[Solver], told: Mapping[str, Any], seconds: float) -> Attempt:
+    attempts: list[Attempt] = []
+    began = clock()
+    for solver in ways:
+        is_fallback = "kernel" in solver.chosen and solver.chosen["kernel"] not in own_kernel.choices(
+            solver, Linear
+        )
+        if is_fallback and any(attempt.quality <= _POOR for attempt in attempts):
+            continue  # Another kernel is only for a solver that gives no answer with the linear one.
+        try:
+            attempts.append(_attempt(solver, told, seconds))
+        except OutOfTime:
+            attempts.append(Attempt(solver, _NO_ANSWER))
+        best = min(attempts, key=lambda attempt: _rank(attempt, attempts[0].solver.form))
+        patience = min(seconds, 0.5 if best.quality == _SEPARATES and len(attempts) > 1 else 4.0)
+        if best.quality == EXACT or clock() - began > patience:
+            break
+    if best.quality == _FAILS:  # The way that runs most lines first has the error that is worth reporting.
+        return max(attempts[:40], key=lambda attempt: record(attempt.solver, probe(), 0.1).ticks)
+    return best
+
+
+def _rank(attempt: Attempt, plainest: Form) -> float:
+    solver, quality = attempt.solver, attempt.quality
+    if solver.form.labels == "01" and quality == _SEPARATES and not solver.source.converts_labels:
+        return _POOR  # A wrong solver may do that well by luck.
+    return (
+        quality
+        + (quality == _NO_ANSWER and solver.form != plainest)
+        + attempt.errors * (quality == _SEPARATES)
+    )
 
 
 def _attempt(solver: Solver, told: Mapping[str, Any], seconds: float) -> Attempt:
@@ -87,9 +134,11 @@ def _attempt(solver: Solver, told: Mapping[str, Any], seconds: float) -> Attempt
         fitted = fit(solver, problem, seconds)
     except (Exception, SystemExit):
         return Attempt(solver, _FAILS)
+    is_odd = False
     has_own = not solver.takes("K", "Q") and solver.setting("kernel") is not OURS
     if has_own and re.search(r"kern|rbf|gauss|poly|exp", solver.source.words):
-        problem = replace(problem, kernel=own_kernel.measured(solver, problem)[0] or Linear())
+        kernel, seen = own_kernel.measured(solver, problem)
+        problem, is_odd = replace(problem, kernel=kernel or Linear()), seen and kernel is None
         fitted = replace(fitted, problem=problem)
     try:
         with contained(seconds):
@@ -111,9 +160,17 @@ def _attempt(solver: Solver, told: Mapping[str, Any], seconds: float) -> Attempt
         if error.args[0].startswith("The reading"):
             raise
         return Attempt(solver, _NO_ANSWER)
-    separates = np.mean((f > 0) == (problem.y > 0)) > 0.75
-    quality = EXACT if spread < 0.01 else _SEPARATES if separates else _POOR
-    return Attempt(solver, quality, fitted, tuple(layouts), bool(confirmed))
+    errors = float(np.mean((f > 0) != (problem.y > 0)))
+    quality = EXACT if spread < 0.01 else _SEPARATES if errors < 0.25 else _POOR
+    return Attempt(
+        solver,
+        quality,
+        fitted,
+        tuple(layouts),
+        bool(confirmed),
+        is_odd and not confirmed and quality != EXACT,
+        errors,
+    )
 
 
 def _are_counts(alpha: Any) -> bool:
@@ -187,3 +244,16 @@ def _astride(problem: Problem, parts: Mapping[str, Any], Z: Matrix) -> Matrix:
     if not problem.is_linear or not 0 < w @ w < np.inf or not np.isfinite(b := parts.get("bias", 0.0)):
         return Z[:0]
     return Z - np.outer(Z @ w + b + min(abs(b) or 1, 0.2) * np.resize([0.4, -0.4], len(Z)), w) / (w @ w)
+
+
+def is_plane(attempt: Attempt, seconds: float) -> bool:
+    """Whether it answers with two features, and not with five."""
+    assert attempt.fitted is not None
+    wider = replace(descent_probe(10), kernel=attempt.fitted.problem.kernel)
+    try:
+        fit(attempt.solver, wider, min(seconds, 0.3)).parts(attempt.layouts[0])
+    except OutOfTime:
+        return False
+    except (Exception, SystemExit) as error:
+        return bool(re.search(r"shape|dimension|align|index|unpack|multipliers|columns", str(error)))
+    return False

@@ -11,7 +11,7 @@ from svm_from_theory._report import Report, Rows
 from svm_from_theory.crosscheck.solvers.battery import standardised
 from svm_from_theory.crosscheck.solvers.calling import OURS, WHOLE, Solver
 from svm_from_theory.crosscheck.solvers.finding import Layout
-from svm_from_theory.crosscheck.solvers.forms import SHAPES
+from svm_from_theory.crosscheck.solvers.forms import SHAPES, TOGETHER
 from svm_from_theory.crosscheck.solvers.slots import EMPTY
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.kernels import Kernel
@@ -33,7 +33,7 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "bias": BIASES,
     "sign": (1, -1),
     "labels": ("signed", "01"),
-    "shape": (*SHAPES, "classes"),
+    "shape": (*SHAPES, *TOGETHER),
     "ones": (None, "first", "last"),
     "descent": (True, False),
     "standardises": (True, False),
@@ -91,7 +91,8 @@ def regulariser(solver: Solver) -> tuple[str, float] | None:
 class Reading(Report):
     """How a solver was understood. `bias` is "free", "none" or "penalised". A `descent` is graded by its gap.
 
-    `kernel` is the one that it always uses, if that is not the linear one.
+    `kernel` is the one that it always uses, if that is not the linear one. If it `is_plane`, it takes two
+    features only.
     """
 
     solver: Solver
@@ -101,6 +102,7 @@ class Reading(Report):
     descent: bool = False
     standardises: bool = False
     kernel: Kernel | None = None
+    is_plane: bool = False
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -140,15 +142,15 @@ class Reading(Report):
             or slot.name in solver.settings
             if solver.value_of(slot) is not OURS
         ]
+        used += [f"{name} = {guess.words} (our guess)" for name, guess in solver.guesses.items()]
         where = [f"w in {layout.w}"] * bool(layout.w) + [f"b in {layout.bias}"] * bool(layout.bias)
         where += [f"b {layout.ones} in w"] * bool(layout.ones) + [
             "from its decision function"
         ] * layout.by_decision
+        where += ["from its local variables"] * solver.peeks
         where += [f"alpha in {layout.alpha}"] * bool(layout.alpha)
         where += ["alpha from counts, at the scale that suits them best"] * layout.counts
-        f = f"f = {'-' * (layout.w_sign < 0)}w.x" + (
-            f" {'+-'[layout.sign < 0]} b" if self.bias != "none" else ""
-        )
+        f = "f = " + (layout.formula[:-4] if self.bias == "none" else layout.formula)
         bias = {
             "free": "free",
             "none": "none, taken as a choice: the boundary passes through the origin",

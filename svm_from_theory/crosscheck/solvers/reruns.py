@@ -82,7 +82,7 @@ class Reruns:
         ]
         ladder += [("stopped_early", {"budget": 100, "tol": 1e-6})]
         ladder += [("constant_step", {"step": 0.01, "budget": 10, "tol": 1e-6})] * is_constant
-        found = []
+        found: list[Mistake] = []
         for row in (*self.rows[:2], min(self.rows, key=lambda row: (row.level != "easy", -row.gap))):
             if found and len(row.problem) < TELLING:  # An epoch on a few points is only a few steps.
                 continue

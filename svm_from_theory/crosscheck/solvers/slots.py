@@ -2,7 +2,7 @@
 
 import builtins
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -37,17 +37,25 @@ def parameters(function: Any) -> list[inspect.Parameter]:
         return []
 
 
-def of_function(function: Any, where: str, source: Source, skip: bool = False) -> list[Slot]:
-    slots = []
+def of_function(
+    function: Any, where: str, source: Source, skip: bool = False, others: Sequence[Slot] = ()
+) -> list[Slot]:
+    """Its parameters, but for the first if we `skip` it. Its `**options` get none that `others` get."""
+    slots: list[Slot] = []
     for p in parameters(function)[skip:]:
-        is_unknown = p.default is EMPTY and role_of(p.name) is None
+        is_unknown = p.default is EMPTY and role_of(p.name) is None and role_by_words(p.name) != "X"
         fields = source.attributes(p.name) if is_unknown else []
         if p.kind == p.VAR_KEYWORD:
-            keys = {key: _role(key, source) for key in source.keys()}  # noqa: SIM118
+            named = [p.name for kind in getattr(function, "__mro__", ())[1:] for p in parameters(kind)]
+            keys = {key: _role(key, source) for key in (*named, *source.keys())}
             wanted = ("kernel", "width", "degree", "batch", *SETTINGS)
-            slots += [Slot(key, where, role) for key, role in keys.items() if role in wanted]
-        elif is_unknown and (parts := list(dict.fromkeys(source.keys(p.name)))):
-            slots += [Slot(p.name, where, "mapping"), *(_part(key, p.name, source) for key in parts)]
+            taken = [slot.name for slot in (*others, *slots)]
+            slots += [Slot(k, where, role) for k, role in keys.items() if role in wanted and k not in taken]
+        elif (is_unknown or (p.default is None and "kernel" in p.name)) and (parts := source.keys(p.name)):
+            slots += [
+                Slot(p.name, where, "mapping"),
+                *(_part(key, p.name, source) for key in dict.fromkeys(parts)),
+            ]
         elif any(role_of(f) == "y" or role_by_words(f) == "y" for f in fields) and not _is_ours(fields):
             slots += [Slot(p.name, where, "object"), *(_part(name, p.name, source) for name in fields)]
         elif p.kind != p.VAR_POSITIONAL:
@@ -66,7 +74,7 @@ def _role(name: str, source: Source) -> str | None:
 
 
 def _part(name: str, whole: str, source: Source) -> Slot:
-    role = _role(name, source) or {"m": "size"}.get(name) or role_by_words(name)
+    role = {"m": "size", "d": "degree", "p": "degree"}.get(name) or _role(name, source) or role_by_words(name)
     role = "list" if "append" in source.attributes(name) else None if role in ("K", "Q") else role
     return Slot(name, f"part of {whole}", role, EMPTY if role else None)
 
@@ -78,7 +86,7 @@ def by_context(slots: list[Slot], settings: Mapping[str, Any], source: Source) -
         is_number, is_needed = isinstance(slot.default, Real), slot.default is EMPTY
         if slot.name.lower().strip("_") == "alpha" and not slot.role and (is_number or is_needed):
             roles[k] = "lambda" if "step" in roles else "step"
-        elif slot.role == "y" and slot.name.lower() == "t" and (roles.count("y") > 1 or is_number):
+        elif slot.role == "y" and slot.name.lower() == "t" and (roles.count("y") > 1 or not is_needed):
             roles[k] = "budget"
         elif slot.role == "K" and (is_number or (slot.name == "k" and "X" in roles and "lambda" in roles)):
             roles[k] = "batch"
@@ -106,14 +114,23 @@ def by_context(slots: list[Slot], settings: Mapping[str, Any], source: Source) -
     return [replace(slot, role=role) for slot, role in zip(slots, roles, strict=True)]
 
 
+def set_from_outside(source: Source, slots: list[Slot]) -> list[Slot]:
+    """A class that has no parameter for the points expects its caller to set them as attributes."""
+    if any(slot.role in ("X", "K", "Q", "problem") for slot in slots):
+        return []
+    found = [Slot(name, "attribute", role_of(name)) for name in source.attributes("self")]
+    found = [slot for slot in found if slot.role in ("X", "y") and "test" not in slot.name]
+    return found if len({slot.role for slot in found}) == 2 else []
+
+
 def in_globals(source: Source, slots: list[Slot]) -> list[Slot]:
     """Notebooks keep settings, and even the data, in global variables."""
     taken, found = {slot.role for slot in slots}, []
     for name, namespace in source.globals.items():
         value = namespace.get(name, EMPTY)
         role = role_of(name) or (role_by_words(name) if value is EMPTY else None)
-        if role in ("X", "y", "size"):
-            wanted = value is EMPTY or not taken & {"y", "problem"}
+        if role in ("X", "y", "size", "K"):
+            wanted = value is EMPTY or (role != "K" and not taken & {"y", "problem"})
         else:
             wanted = role in SETTINGS and "problem" not in taken
             wanted &= value is EMPTY or (isinstance(value, Real) and (role not in taken or "object" in taken))

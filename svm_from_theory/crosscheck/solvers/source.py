@@ -74,7 +74,8 @@ class Source:
         """The short strings in its code, its classes and its globals, such as the names of its kernels."""
         constants = [c for f in self.functions for code in _nested(f.__code__) for c in code.co_consts]
         constants += [namespace.get(name) for name, namespace in self.globals.items()]
-        constants += [member for kind in self.classes for member in vars(kind).values()]
+        constants += [m for kind in self.classes for base in kind.__mro__[:-1] for m in vars(base).values()]
+        constants += [function.__defaults__ for function in self.functions]
         flat = [i for c in constants for i in (c if isinstance(c, tuple | frozenset | list | dict) else [c])]
         return list(dict.fromkeys(item for item in flat if isinstance(item, str) and item.isidentifier()))
 
@@ -205,9 +206,28 @@ class Source:
     def converts_labels(self) -> bool:
         """Whether it has y == 0 or 2y − 1, which expect labels 0 and 1."""
         texts = [ast.unparse(node) for node in self.nodes if isinstance(node, ast.Compare | ast.BinOp)]
-        pattern = r"(?:self\.)?(\w+)(?:\[\w+\])? (?:== 0|\* 2 - 1)|2 \* (\w+) - 1"
-        matches = filter(None, (re.fullmatch(pattern, text) for text in texts))
-        return any(role_of(match[1] or match[2]) == "y" for match in matches)
+        y = r"(self\.)?(y|t|lab|targ|cl|train_?[yl]|data_?y)\w*(\[.*\]|\..*)?"
+        pattern = rf"{y} ([=!]= 0(\.0)?|\* 2(\.0)? - 1(\.0)?|- 0\.5)|2(\.0)? \* {y} - 1(\.0)?"
+        texts = [
+            text for text in texts if not re.match(r"t\b|t[io]|te[rm]|.*(shape|size|ndim|pred|hat|out)", text)
+        ]
+        return any(re.fullmatch(pattern, text, re.I) for text in texts)
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """The names in a data frame that it may take apart: its features, if it lists them, and a label."""
+        lists = [node.slice.elts for node in self._of(ast.Subscript) if isinstance(node.slice, ast.List)]
+        features = [str(getattr(item, "value", "")) for item in next(iter(lists), [])]
+        keys = [key for key in self.keys() if key not in (*features, "x", "show_progress")]
+        return (*features, keys[0]) if keys else ()
+
+    @cached_property
+    def moves_pairs(self) -> bool:
+        """Whether it has SMO's limits L and H."""
+        words = set(self.words.split())
+        return {"l", "h", "eta"} <= words or any(
+            word.strip("_").startswith("smo") and "smooth" not in word for word in words
+        )
 
     @cached_property
     def class_names(self) -> list[Any]:

@@ -11,6 +11,7 @@ import sys
 import traceback
 import types
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,10 @@ import numpy as np
 from svm_from_theory.crosscheck.solvers.running import own_place
 
 _RENAMED = {"mat": "asmatrix", "asfarray": "float64", "alltrue": "all", "product": "prod", "NaN": "nan"}
-_RENAMED |= dict.fromkeys(("Inf", "Infinity", "infty"), "inf") | {"float_": "float64"}
+_RENAMED |= dict.fromkeys(("Inf", "Infinity", "infty"), "inf") | {
+    "float_": "float64",
+    "asscalar": "ndarray.item",
+}
 _BUILT_IN = {"float": "float64", "int": "int_", "object": "object_"}
 _SHADOWING = ("max", "min", "round")
 # Libraries that only show or log progress.
@@ -32,7 +36,7 @@ class StandIns(ast.NodeTransformer):
     def __init__(self) -> None:
         self.notes: dict[str, str] = {}
         vars(builtins)["_stand_ins"] = self
-        vars(np).update({old: getattr(np, new) for old, new in (_RENAMED | _BUILT_IN).items()})
+        vars(np).update({old: attrgetter(new)(np) for old, new in (_RENAMED | _BUILT_IN).items()})
         np.__all__ = [name for name in (*np.__all__, *_RENAMED) if name not in _SHADOWING]
         sys.meta_path.append(self)
 
@@ -102,13 +106,13 @@ class StandIns(ast.NodeTransformer):
 
     def find_spec(self, name: str, *_: Any) -> importlib.machinery.ModuleSpec | None:
         library = name.partition(".")[0]
-        if library not in _SPECTATORS or not isinstance(sys.modules.get(library, _Idle("")), _Idle):
+        if library not in _SPECTATORS or not isinstance(sys.modules.get(library, Idle("")), Idle):
             return None
         self.notes[library] = f"{library} is not installed. It only shows or logs, so we did without it."
         return importlib.machinery.ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
 
     def create_module(self, spec: importlib.machinery.ModuleSpec) -> types.ModuleType:
-        return _Idle(spec.name)
+        return Idle(spec.name)
 
     def exec_module(self, module: types.ModuleType) -> None:
         """An idle module has nothing to run."""
@@ -137,7 +141,7 @@ class _TakingArrays:
             self.array[index] = self.number(value)
 
 
-class _Idle(types.ModuleType):
+class Idle(types.ModuleType):
     """Anything can be asked of it, and it does nothing. As a progress bar, it yields what it was given."""
 
     def __init__(self, name: str, *given: Any) -> None:
@@ -147,18 +151,18 @@ class _Idle(types.ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return _Idle(name)
+        return Idle(name)
 
     def __call__(self, *given: Any, **named: Any) -> Any:
-        return _Idle(self.__name__, *given)
+        return Idle(self.__name__, *given)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(range(*self._given) if self.__name__ == "trange" else self._given[0])
+        return iter(range(*self._given) if self.__name__ == "trange" else next(iter(self._given), ()))
 
     def __bool__(self) -> bool:
         return False
 
-    def __enter__(self) -> "_Idle":
+    def __enter__(self) -> "Idle":
         return self
 
     def __exit__(self, *error: Any) -> None:

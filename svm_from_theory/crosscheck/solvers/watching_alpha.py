@@ -97,7 +97,8 @@ class DualRun:
         moves = np.abs(np.diff(self.alphas, axis=0)) if len(self.steps) > 1 else np.zeros((0, 1))
         moved = np.count_nonzero(moves[moves.max(axis=1) > _ABANDONED], axis=1)
         is_free = self.recording.problem.bias == "free"
-        if len(moved) and np.mean(moved == 2) >= 0.25 and moved.max() == 2 and is_free:
+        share = 0.01 if self.solver.source.moves_pairs else 0.25
+        if len(moved) and np.mean(moved == 2) >= share and moved.max() == 2 and is_free:
             return "smo"
         # Tidying the answer also changes it, but once for each point at most.
         if len(moves) <= (len(self.recording.problem) if np.all(moved <= 1) else 3):
@@ -142,11 +143,12 @@ class DualRun:
         problem = self.recording.problem
         if self.solver.slot("lambda"):  # Pegasos's α only weighs the points, and need not be feasible.
             return
+        is_whole = not self.solver.source.moves_pairs  # Else it means to keep the equality.
         last = next(dual.faults(problem, self.alphas[-1:], "dual", 1e-2), None)
         if last is not None and self.recording.fitted is not None:
             faults = dual.faults(problem, self.alphas[:_MOST_STEPS], "dual", 1e-4)
             for fault in islice((fault for fault in faults if fault.fault == last.fault and fault.step), 1):
-                yield fault._replace(name="equality_dropped" * (fault.fault == "equality"))
+                yield fault._replace(name="equality_dropped" * (fault.fault == "equality" and is_whole))
 
     def _named(self, faults: list[Fault]) -> list[Fault]:
         starts = [fault for fault in faults if fault.name]

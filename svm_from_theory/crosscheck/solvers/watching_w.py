@@ -96,7 +96,12 @@ def watched(reading: Reading, problem: Problem, seconds: float) -> PrimalRun | N
             budget != 1 and not reading.solver.slot("budget")
         ):
             continue
-        solver = reading.solver.scaled(step=step, budget=budget, tol=1e-6)
+        solver = (
+            reading.solver.choosing(budget=200)
+            if reading.solver.setting("budget") is None
+            else reading.solver
+        )
+        solver = solver.scaled(step=step, budget=budget, tol=1e-6)
         run = PrimalRun(record(solver, problem, min(seconds, WATCH_SECONDS)), reading.layout)
         if len(run.steps) > 2 and run.descent.is_telling:
             break

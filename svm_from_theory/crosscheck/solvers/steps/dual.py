@@ -54,7 +54,8 @@ def _infeasible(
 ) -> Fault | None:
     y, C = problem.y, problem.upper
     i = int(np.argmax(np.maximum(-after, after - C)))
-    if after[i] < -slack or after[i] > C[i] + slack:
+    is_unbalanced_start = before is None and problem.bias == "free" and abs(y @ after) > slack * len(y)
+    if (after[i] < -slack or after[i] > C[i] + slack) and not (is_unbalanced_start and method == "smo"):
         side = "below 0" if after[i] < 0 else f"above C = {C[i]:.6g}"
         cause = "Clip the step to [L, H], which keeps both multipliers in the box. L and H depend on whether "
         cause = (
