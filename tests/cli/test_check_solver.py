@@ -123,3 +123,11 @@ def test_code_for_an_older_numpy_in_a_package_runs_with_stand_ins_and_says_so(tm
     )
     assert "one element as a number (old.py, line 1" in notes
     assert not list(tmp_path.rglob("__pycache__"))
+
+
+def test_code_that_may_be_compiled_or_sent_to_a_worker_is_left_as_it_is(tmp_path):
+    code = "import multiprocessing\nimport svm_from_theory as svm\ndef train(X, y, C):\n"
+    code += "    assert multiprocessing and 'float' == train.__code__.co_names[-1]\n"
+    code += "    return svm.solve(svm.Problem(X, y, C=C)).alpha * float(1)\n"
+    (tmp_path / "sent.py").write_text(code)
+    assert main(["check-solver", tmp_path / "sent.py", "--levels", "easy"]) == 0

@@ -22,6 +22,8 @@ from svm_from_theory.crosscheck.solvers.stand_ins import StandIns
 from svm_from_theory.errors import InvalidInputError, TooLargeError
 
 _LARGEST, _MOST_NOTES = 50_000_000, 5
+# These compile a function or send it to another process, where no stand-in can follow it.
+_SENDS_AWAY = r"\b(numba|jax|joblib|multiprocessing|concurrent)\b"
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 
@@ -176,10 +178,16 @@ class Loader:
         return vars(module)[name], seen
 
     def _run(self, found: list[Statement], module: types.ModuleType) -> None:
-        flags = 0
+        imports = " ".join(
+            ast.unparse(n) for n, _ in found if isinstance(n, ast.Import | ast.ImportFrom | ast.Try)
+        )
+        flags, is_sent_away = 0, re.search(_SENDS_AWAY, imports)
         for node, file in found:
             try:
-                code = compile(self.stand_ins.visit(ast.Module([node], [])), file, "exec", flags, True)
+                whole = ast.Module([node], [])
+                code = compile(
+                    whole if is_sent_away else self.stand_ins.visit(whole), file, "exec", flags, True
+                )
                 flags |= code.co_flags & __future__.annotations.compiler_flag
                 exec(code, vars(module))
             except (Exception, SystemExit) as error:
