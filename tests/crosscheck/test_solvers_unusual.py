@@ -32,6 +32,13 @@ def on_an_object(model):
     return model
 
 
+def with_its_slacks(X, y, C):
+    solution = optimum(X, y, C)
+    w, b = solution.w, solution.bias
+    xi = np.maximum(0, 1 - y * (X @ w + b))
+    return w, np.array([b]), xi
+
+
 def in_rows(X, y, C):
     return optimum(X.T, y[0, :], C).alpha
 
@@ -87,6 +94,7 @@ class Nameless:
     [
         (long_names, "w in result[2], b in result[1]"),
         (on_an_object, "b in b"),
+        (with_its_slacks, "b in result[1]"),
         (in_rows, "shape rows"),
         (with_slacks, "C/N"),
         (Words, "labels 'other' and 'spam'"),
@@ -197,6 +205,18 @@ def test_an_ascent_along_another_gradient_has_a_wrong_step():
 
     board = check_solver(ascent, levels="soft")
     assert (names(board), board.step.fault) == ({"wrong_step"}, "not_gradient_step"), board
+
+
+def test_clipping_and_then_balancing_is_no_projection():
+    def ascent(K, y, lr=0.01, epochs=300):
+        alpha = np.zeros(len(y))
+        for _ in range(epochs):
+            alpha = np.maximum(alpha + lr * (1 - y * (K @ (alpha * y))), 0)
+            alpha -= alpha @ y / len(y) * y
+        return alpha
+
+    board = check_solver(ascent, levels="easy")
+    assert (names(board), board.step.fault) == ({"wrong_step"}, "box"), board
 
 
 def fixed_in_code(X, y, lam=0.1):

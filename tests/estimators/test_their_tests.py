@@ -22,6 +22,8 @@ WORDING = [
     "test_sparse_precomputed",
     "test_linear_svm_convergence_warnings",
 ]
+# In older releases, the cases of this test whose optimum is w = 0 are named by their data sets.
+OLDER_NAME = "test_n_iter_libsvm?dataset?-OneClassSVM*"
 # These must fail. `swapped.one_expectation_lifted` has two more differences.
 EXCEPTIONS = {
     "private: it writes to a private attribute": [
@@ -86,7 +88,7 @@ def test_linear_svc_and_the_others_pass_but_for_the_exceptions(tmp_path):
     names = [name.partition("::")[2] for name in outcomes]
     failed = {name for name, outcome in zip(names, outcomes.values(), strict=True) if outcome == "failed"}
     matches = {pattern: fnmatch.filter(names, pattern) for pattern in excused}
-    assert failed <= set().union(*matches.values()), run.stdout
+    assert failed <= set().union(*matches.values(), fnmatch.filter(names, OLDER_NAME)), run.stdout
     if sklearn.__version__.startswith(LISTED_FOR):
         assert not [pattern for pattern, found in matches.items() if not found or set(found) - failed]
     assert list(outcomes.values()).count("passed") > 120

@@ -29,8 +29,8 @@ IN_STEPS = (
     ),
     Cause(
         "error_from_sign",
-        "The error is computed from the predicted label.",
-        "E = f(x) - y takes the decision value itself, not its sign.",
+        "The error is computed from the predicted label, or from f cut to a whole number.",
+        "E = f(x) - y takes the decision value itself, not its sign or its int().",
     ),
     Cause(
         "bound_test_without_tolerance",

@@ -39,7 +39,7 @@ _FIT = (
 )
 # For a setting with no default.
 _USUAL = {"C": 1.0, "lambda": 0.05, "budget": 200, "step": 0.01, "tol": 1e-4, "width": 0.8, "degree": 2}
-_USUAL |= {"batch": 1, "seed": 0, "off": False, "start_bias": 0.0}
+_USUAL |= {"batch": 1, "seed": 1, "off": False, "start_bias": 0.0}
 _ADVICE = "Write solver(X, y, C), solver(K, y, C), solver(problem) or a class with fit(X, y)."
 
 

@@ -97,7 +97,7 @@ def examine(
                 Scoreboard((*rows, replace(trial, outcome="timeout", detail="no answer")), reading=reading)
             )
             trial = run(trial, tol, min(seconds, left))
-            if not for_marks and not any(row.failed for row in rows):
+            if not for_marks and (trial.outcome == "error" or not any(row.failed for row in rows)):
                 trial = _given_its_due(trial, tol, min(seconds, _AFTER_A_FAILURE))
         if left < seconds and (
             trial.outcome == "timeout" or (trial.outcome, trial.detail) == ("skipped", "")

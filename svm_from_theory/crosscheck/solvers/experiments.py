@@ -33,6 +33,7 @@ _NEAR = 0.02
 # These methods are meant to leave the subgradient.
 _OTHER_METHODS = (
     r"moment|veloc|adam|adagrad|rmsprop|beta1|nesterov|optimi[sz]er|hess|newton|prox|admm|smooth|log|exp"
+    r"|fast_?grad|accel|backtrack"
 )
 _OF_SETTINGS = ("stopped_early", "constant_step", "step_too_large")
 _OF_BIAS = ("bias_over", "bias_from", "bias_sign", "w_without", "threshold_too", "bias_left")
@@ -81,7 +82,8 @@ class Experiments:
         assert row.reading is not None
         solver = row.reading.asked(problem)
         recording = record(solver, problem, min(self.seconds, WATCH_SECONDS))
-        return DualRun(solver, recording, row.reading.layout or Layout())
+        final = (row.parts or {}).get("alpha") if problem is row.problem else None
+        return DualRun(solver, recording, row.reading.layout or Layout(), final)
 
     @cached_property
     def wrong_steps(self) -> list[WrongStep]:
@@ -102,6 +104,8 @@ class Experiments:
                 return [step for _, run in self._runs for step in run.off_the_gradient()][:1]
         if any(step.fault.name not in ("", "infeasible_start") for _, step in seen):
             seen = [(row, step) for row, step in seen if step.fault.name]
+        if any(step.fault.name == "error_from_sign" for _, step in seen):  # Such errors also look stale.
+            seen = [(row, step) for row, step in seen if step.fault.name != "stale_error_cache"]
         kinds = {step.fault.name: (row, step) for row, step in reversed(seen)}
         ordered = sorted(kinds.values(), key=lambda pair: pair[1].fault.step)
         return [self._smallest(*pair) for pair in ordered[:1]] + [step for _, step in ordered[1:]]

@@ -53,7 +53,7 @@ def infer(solver: Solver, told: Mapping[str, Any], seconds: float) -> tuple[Read
         solver = solver.choosing(batch=WHOLE if isinstance(batch, int) and batch >= MANY else 1)
     if solver.slot("C") and regulariser(solver) is None and not solver.slot("lambda"):
         solver = solver.choosing(C=1.0)
-    for role, value in (("width", 0.8), ("seed", 0)):  # Else the data, or chance, would choose them.
+    for role, value in (("width", 0.8), ("seed", 1)):  # Else the data, or chance, would choose them.
         if solver.slot(role) and not isinstance(solver.setting(role), Real):
             solver = solver.choosing(**{role: value})
     attempt = best_attempt(solver, told, seconds)

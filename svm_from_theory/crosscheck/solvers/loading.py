@@ -108,6 +108,10 @@ def _read(statement: Statement) -> set[str]:
 def needed(found: list[Statement], name: str) -> list[Statement]:
     """The definition of `name`, and the imports, definitions and assignments that it rests on."""
     wanted, chosen = {name}, set[int]()
+    # A decorator from the same file may enter its function in a table that the solver reads.
+    for node in (node for node, _ in found if isinstance(node, _DEFINITIONS)):
+        if any(re.split(r"\W", ast.unparse(each))[0] in defined(found) for each in node.decorator_list):
+            wanted.add(node.name)
     while more := {k for k, (node, _) in enumerate(found) if _bound(node) & wanted} - chosen:
         chosen |= more
         wanted.update(*(_read(found[k]) for k in more))

@@ -15,7 +15,7 @@ _ROLES = {
     "kernel": r"kern[ae]l(type|name|func(tion)?|fn|option|opt|method|str|choice)?|ktup|ktype|kern?",
     "K": r"k|gram(matrix)?|kernelmatrix",
     "Q": r"q",
-    "lambda": r"(reg)?(la?mb?da*|lamb?|lbda?|lm)(param(eter)?|val(ue)?|reg|\d)?|reg(ulari[sz](ation|er))?"
+    "lambda": r"(reg)?(la?mb?da*t?|lamb?|lbda?|lm)(param(eter)?|val(ue)?|reg|\d)?|reg(ulari[sz](ation|er))?"
     r"(param(eter)?|strength|term|rate|const|coeff?|factor)?|mu|l2(reg)?|weightdecay",
     "budget": r"(max(imum)?|n|num(ber)?|no|nb|total)?(of)?(iter(ation)?s?|itrs?|epoch?e?s?|pass(es)?|steps"
     r"|loops?|times|rounds)(max|num|count|limit)?|maxit|maxsteps?|nit",
@@ -45,7 +45,7 @@ _WORDS = {
     "tol": r"tol\w*|eps\w*|thr|thresh\w*|criterion|conv\w*",
     "width": r"gamma|sigma",
     "y": r"y|lab\w+|targets?|outputs?",
-    "X": r"x|data\w*|feat\w*|inputs?|points|samples|set|table|frame|df",
+    "X": r"x|data\w*|feat\w*|inputs?|points|samples|set|table|frame|df|train|test",
 }
 # What a variable holds. Earlier spellings are the likelier ones.
 _PARTS = {
@@ -63,7 +63,9 @@ _PARTS = {
     "bias": (r"b|bias", r"intercept|offset|[wb]0|theta0|beta0?|rho", r"b(star|opt|hat)|\w*bias\w*|threshold"),
     "errors": (r"e|es|\w*err\w*|e?cache|elist",),
     "pair_bias": (r"(new)?b(ias)?[12ij](new)?",),
-    "progress": (r"\w*(loss|cost|obj|iter|epoch|count|time|acc|hinge|gap|pred)\w*|[ijkt]|y\w*",),
+    "progress": (
+        r"\w*(loss|cost|obj|iter|epoch|count|time|acc|hinge|gap|pred|slack)\w*|[ijkt]|y\w*|k?[xs]i|zeta",
+    ),
 }
 _COPY = r"old|prev|last|grad|hist|delta|help|init|constraint"
 

@@ -261,10 +261,13 @@ def _name(node: ast.AST) -> str:
 
 
 def _first_name(node: ast.AST) -> str:
-    """The variable in `w`, `self.w`, `w[0]`, `w.ravel()` or `np.array(w)`."""
+    """The variable in `w`, `self.w`, `w[0]`, `w.value`, `w.ravel()` or `np.array(w)`."""
     if isinstance(node, ast.Call):
         return _first_name(node.args[0] if node.args else getattr(node.func, "value", node.func))
-    return _first_name(node.value) if isinstance(node, ast.Subscript) else _name(node)
+    if isinstance(node, ast.List) and node.elts:
+        return _first_name(node.elts[0])
+    is_view = isinstance(node, ast.Subscript) or _name(node) in ("value", "T")
+    return _first_name(node.value) if is_view and hasattr(node, "value") else _name(node)
 
 
 def _terms(node: ast.AST, sign: int = 1) -> list[tuple[int, ast.AST]]:

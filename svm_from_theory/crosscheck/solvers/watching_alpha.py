@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from svm_from_theory._arrays import Indices, Matrix
+from svm_from_theory._arrays import Indices, Matrix, Vector
 from svm_from_theory.crosscheck.solvers.calling import Solver
 from svm_from_theory.crosscheck.solvers.finding import Layout
 from svm_from_theory.crosscheck.solvers.names import holds
@@ -46,11 +46,12 @@ class WrongStep:
 
 @dataclass(frozen=True, eq=False)
 class DualRun:
-    """A recorded run of a method that moves α."""
+    """A recorded run of a method that moves α. `final` is where it ends, if the recording stops before."""
 
     solver: Solver
     recording: Recording
     layout: Layout
+    final: Vector | None = None
 
     @cached_property
     def steps(self) -> list[Change]:
@@ -138,17 +139,18 @@ class DualRun:
             )
         ]
 
-    def _lasting(self) -> Iterator[Fault]:
+    def _lasting(self, tol: float = 1e-2) -> Iterator[Fault]:
         """A general method may leave the feasible set on its way. It is at fault if it also ends outside."""
         problem = self.recording.problem
         if self.solver.slot("lambda"):  # Pegasos's α only weighs the points, and need not be feasible.
             return
-        is_whole = not self.solver.source.moves_pairs  # Else it means to keep the equality.
-        last = next(dual.faults(problem, self.alphas[-1:], "dual", 1e-2), None)
-        if last is not None and self.recording.fitted is not None:
-            faults = dual.faults(problem, self.alphas[:_MOST_STEPS], "dual", 1e-4)
+        source = self.solver.source
+        means_to = source.moves_pairs or re.search(r"qp|minimize|projection|project_", source.words)
+        end = self.final if self.recording.fitted is None else self.alphas[-1]
+        if end is not None and (last := next(dual.faults(problem, end[None], "dual", tol), None)):
+            faults = dual.faults(problem, self.alphas[:_MOST_STEPS], "dual", tol / 100)
             for fault in islice((fault for fault in faults if fault.fault == last.fault and fault.step), 1):
-                yield fault._replace(name="equality_dropped" * (fault.fault == "equality" and is_whole))
+                yield fault._replace(name="equality_dropped" * (fault.fault == "equality" and not means_to))
 
     def _named(self, faults: list[Fault]) -> list[Fault]:
         starts = [fault for fault in faults if fault.name]
@@ -188,7 +190,7 @@ class DualRun:
         return sorted(found, key=lambda step: step.change.tick)[:1]
 
     def off_the_gradient(self) -> list[WrongStep]:
-        """The first step of an ascent in which the multipliers inside the box do not follow 1 − Qα."""
+        """The first step of an ascent that does not follow 1 − Qα, or else that ends just outside."""
         problem, alphas = self.recording.problem, self.alphas[:200]
         for k in range(1, len(alphas) * (self.method == "dual")):
             step, slope = alphas[k] - alphas[k - 1], -problem.dual_data.gradient(alphas[k - 1])
@@ -201,7 +203,8 @@ class DualRun:
                     cause = "The dual's gradient is 1 - Q alpha, with Q[i, j] = y[i] y[j] K[i, j]."
                     fault = Fault(k, "not_gradient_step", "alpha does not move along the gradient.", cause)
                     return [WrongStep(fault, self.steps[k], problem, "projected_gradient")]
-        return []
+        outside = self._lasting(1e-4) if self.method == "dual" else ()
+        return [WrongStep(fault, self.steps[fault.step], problem, "dual") for fault in outside]
 
     def _pair(self, k: int) -> tuple[Pair, float] | None:
         """Step k's pair, and how far it went."""
