@@ -346,3 +346,32 @@ def test_a_width_that_follows_the_data_is_measured_on_each_problem():
             self.alpha = smo(K, y, C)
 
     assert check_solver(Scaled, levels="soft").score == (3, 3)
+
+
+def test_a_parameter_called_gamma_may_be_the_degree_and_a_dict_may_hold_it():
+    def polynomial(X, y, C, gamma):
+        k = (X @ X.T + 1) ** gamma
+        return smo(k, y, C)
+
+    def from_options(X, y, C, options):
+        K = (X @ X.T + 1) ** options.get("degree")
+        return smo(K, y, C)
+
+    for solver in (polynomial, from_options):
+        board = check_solver(solver, levels="easy")
+        assert (board.passed, board.reading.kernel.degree) == (True, 2), board
+
+
+def test_errors_that_are_computed_afresh_but_wrongly_are_not_called_stale():
+    def wrong_axis(K, y, C):
+        alpha, E = np.zeros(len(y)), np.zeros(len(y))
+        for i, j in np.random.randint(len(y), size=(60, 2)):
+            E[[i, j]] = ((alpha * y)[:, None] * K).sum(axis=1)[[i, j]] - y[[i, j]]
+            eta, s, a = K[i, i] + K[j, j] - 2 * K[i, j], y[i] * y[j], alpha.copy()
+            low, high = sorted([a[j] + s * a[i], a[j] + s * (a[i] - C)])
+            if eta > 0:
+                alpha[j] = np.clip(a[j] + y[j] * (E[i] - E[j]) / eta, max(0, low), min(C, high))
+                alpha[i] += s * (a[j] - alpha[j])
+        return alpha
+
+    assert names(check_solver(wrong_axis, levels="soft", seconds=1)) == {"wrong_step"}

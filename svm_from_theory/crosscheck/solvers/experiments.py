@@ -102,6 +102,10 @@ class Experiments:
                 return wrong[:1]
             if not re.search(_OTHER_METHODS, self._reading.solver.source.words) and not self._reruns.mistakes:
                 return [step for _, run in self._runs for step in run.off_the_gradient()][:1]
+        if any(
+            step.fault.fault != "bias_step" and step.fault.step for _, step in seen
+        ):  # Then b inherits it.
+            seen = [(row, step) for row, step in seen if step.fault.fault != "bias_step"]
         if any(step.fault.name not in ("", "infeasible_start") for _, step in seen):
             seen = [(row, step) for row, step in seen if step.fault.name]
         if any(step.fault.name == "error_from_sign" for _, step in seen):  # Such errors also look stale.
@@ -226,7 +230,7 @@ class Experiments:
         """A b that is wrong beside a right α or w, by no rule that we know: at least where it was set."""
         rows = [row for row in self._failures if row.report is not None and row.report.faults == ("bias",)]
         layout = self._reading.layout
-        if len(rows) < 2 or layout is None or self._reading.descent:
+        if not rows or layout is None or self._reading.descent:
             return []
         row, b = rows[0], (rows[0].parts or {})["bias"]
         changes = self._watched(row, row.problem).recording.of("bias", 1)
@@ -256,6 +260,8 @@ class Experiments:
             is_typo = lacks and is_own and solver.source.trees and not solver.source.is_stored(lacks[2])
             if row.outcome == "timeout" and not explained and not solver.ours:
                 yield named("does_not_finish", f'On "{row.name}" it gave {row.detail}.')
+            elif "no multipliers in it" in row.detail and not solver.is_plain:
+                continue  # We may have looked in the wrong place.
             elif row.outcome == "error" and (answers or is_typo):
                 yield named("gives_no_answer", f'On "{row.name}": {row.detail}')
 

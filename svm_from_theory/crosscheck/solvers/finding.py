@@ -14,7 +14,7 @@ import numpy as np
 from svm_from_theory._arrays import Vector
 from svm_from_theory.crosscheck.answers.answer import part_name
 from svm_from_theory.crosscheck.solvers.forms import Form, numbers
-from svm_from_theory.crosscheck.solvers.names import holds
+from svm_from_theory.crosscheck.solvers.names import holds, role_of
 from svm_from_theory.crosscheck.solvers.predictions import Predictions, decision_values
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.problem import Problem
@@ -92,6 +92,7 @@ class Fitted:
             name = self._called(place)  # It may say what the value is, or what it is not.
             is_other = any(holds(other, name) for other in ("alpha", "w", "bias"))
             doubt = 1 if holds("progress", name) or (is_other and part == "bias") else 0.5 * is_other
+            doubt *= len(self.returned) > 1  # One value alone is the answer, whatever it is called.
             ranks[place] = holds(part, name) + 0.25 if holds(part, name) else 1 - doubt
         return sorted(filter(ranks.__getitem__, ranks), key=lambda name: -ranks[name])
 
@@ -171,7 +172,13 @@ class Fitted:
 
     def unnamed_layouts(self) -> list[Layout]:
         """Any array of the right size as α or w, with b from the predictions, which alone can confirm one."""
-        alphas = [Layout(alpha=name, by_decision=True) for name in (None, *self.values)]
+        if self.alpha(Layout()) is not None:
+            return [Layout(by_decision=True)]
+        alphas = [
+            Layout(alpha=name, by_decision=True)
+            for name in self.values
+            if role_of(name.rpartition(".")[2]) != "y"
+        ]
         ws = [name for name, value in self.values.items() if value.size == self.problem.X.shape[1]]
         found = [
             layout for layout in alphas if (alpha := self.alpha(layout)) is not None and alpha.min() > -1e-6

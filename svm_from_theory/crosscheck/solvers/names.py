@@ -40,10 +40,11 @@ _WORDS = {
     "C": r"c|penalty|cost",
     "lambda": r"la?mb?da*|lamb?|reg|regul\w+|l2",
     "batch": r"batch",
-    "step": r"lr|eta|learn\w*|stepsize",
+    "step": r"lr|eta|learn\w*|step(size)?",
     "budget": r"iter\w*|epochs?|pass(es)?|steps|updates",
     "tol": r"tol\w*|eps\w*|thr|thresh\w*|criterion|conv\w*",
     "width": r"gamma|sigma",
+    "size": r"size|count|len(gth)?",
     "y": r"y|lab\w+|targets?|outputs?",
     "X": r"x|data\w*|feat\w*|inputs?|points|samples|set|table|frame|df|train|test",
 }
@@ -64,7 +65,7 @@ _PARTS = {
     "errors": (r"e|es|\w*err\w*|e?cache|elist",),
     "pair_bias": (r"(new)?b(ias)?[12ij](new)?",),
     "progress": (
-        r"\w*(loss|cost|obj|iter|epoch|count|time|acc|hinge|gap|pred|slack)\w*|[ijkt]|y\w*|k?[xs]i|zeta",
+        r"\w*(loss|cost|obj|iter|epoch|count|time|acc|hinge|gap|pred|slack|vectors)\w*|[ijkt]|y\w*|k?[xs]i|zeta",
     ),
 }
 _COPY = r"old|prev|last|grad|hist|delta|help|init|constraint"

@@ -97,6 +97,7 @@ def _ways(solver: Solver, told: Mapping[str, Any]) -> Iterator[Solver]:
 
 def _best_of(ways: Iterable[Solver], told: Mapping[str, Any], seconds: float) -> Attempt:
     attempts: list[Attempt] = []
+    best: Any = None
     began = clock()
     for solver in ways:
         is_fallback = "kernel" in solver.chosen and solver.chosen["kernel"] not in own_kernel.choices(
@@ -108,7 +109,7 @@ def _best_of(ways: Iterable[Solver], told: Mapping[str, Any], seconds: float) ->
             attempts.append(_attempt(solver, told, seconds))
         except OutOfTime:
             attempts.append(Attempt(solver, _NO_ANSWER))
-        best = min(attempts, key=lambda attempt: _rank(attempt, attempts[0].solver.form))
+        best = attempts[-1] if len(attempts) == 1 or _beats(attempts[-1], best, seconds) else best
         patience = min(seconds, 0.5 if best.quality == _SEPARATES and len(attempts) > 1 else 4.0)
         if best.quality == EXACT or clock() - began > patience:
             break
@@ -117,15 +118,31 @@ def _best_of(ways: Iterable[Solver], told: Mapping[str, Any], seconds: float) ->
     return best
 
 
-def _rank(attempt: Attempt, plainest: Form) -> float:
-    solver, quality = attempt.solver, attempt.quality
-    if solver.form.labels == "01" and quality == _SEPARATES and not solver.source.converts_labels:
-        return _POOR  # A wrong solver may do that well by luck.
-    return (
-        quality
-        + (quality == _NO_ANSWER and solver.form != plainest)
-        + attempt.errors * (quality == _SEPARATES)
-    )
+def _beats(new: Attempt, best: Attempt, seconds: float) -> bool:
+    if new.quality == EXACT or (best.quality >= _NO_ANSWER and new.quality <= _POOR):
+        return True
+    is_same_shape = new.solver.form.shape == best.solver.form.shape
+    if best.quality == _FAILS:
+        return is_same_shape and new.quality == _NO_ANSWER
+    is_relabelled = is_same_shape and new.errors < best.errors
+    if new.quality != _SEPARATES or not (best.quality == _POOR or is_relabelled):
+        return False
+    if new.solver.form.labels == "01" and not new.solver.source.converts_labels:
+        return False  # A label of 0 drops a class, and the other alone may well point the right way.
+    # A wrong solver may separate one probe by luck, with its data in the wrong form too, but hardly three.
+    assert new.fitted is not None
+    problem = new.fitted.problem
+    for other in (
+        replace(problem, y=-problem.y),
+        replace(problem, X=problem.X[::-1] * [1, -1], y=problem.y[::-1]),
+    ):
+        try:
+            parts = fit(new.solver, other, seconds).parts(new.layouts[0])
+        except (Exception, SystemExit, OutOfTime):
+            return False
+        if np.mean((decision_values(other, parts, other.X) > 0) != (other.y > 0)) > 0.25:
+            return False
+    return True
 
 
 def _attempt(solver: Solver, told: Mapping[str, Any], seconds: float) -> Attempt:
@@ -136,7 +153,9 @@ def _attempt(solver: Solver, told: Mapping[str, Any], seconds: float) -> Attempt
         return Attempt(solver, _FAILS)
     is_odd = False
     has_own = not solver.takes("K", "Q") and solver.setting("kernel") is not OURS
-    if has_own and re.search(r"kern|rbf|gauss|poly|exp", solver.source.words):
+    if has_own and (
+        solver.takes("width", "degree") or re.search(r"ker|rbf|gauss|poly|exp", solver.source.words)
+    ):
         kernel, seen = own_kernel.measured(solver, problem)
         problem, is_odd = replace(problem, kernel=kernel or Linear()), seen and kernel is None
         fitted = replace(fitted, problem=problem)

@@ -70,6 +70,8 @@ def _is_ours(fields: list[str]) -> bool:
 def _role(name: str, source: Source) -> str | None:
     if name.lower().strip("_") == "alpha" and source.is_indexed(name):
         return "start_alpha"
+    if role_of(name) == "width" and source.is_exponent(name):
+        return "degree"
     return role_of(name) or ("kernel" if source.names_a_kernel(name) else None)
 
 

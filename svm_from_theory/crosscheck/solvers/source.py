@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 from svm_from_theory.crosscheck.solvers.names import holds, names_kernel, predicts, role_by_words, role_of
 
 _Node = TypeVar("_Node", bound=ast.AST)
+_CONVERSIONS = r"(as)?array|float|list|ravel|flatten|squeeze|reshape|copy|item|tolist|vstack"
 _COUNT = r"(float\()?(self\.)?(n|m|(n|num)_?(samples?|points|train|data)|len\(.*\)|.*shape\[0\])\)?"
 _LIBRARIES = tuple(
     os.path.join(folder, "")
@@ -127,6 +128,10 @@ class Source:
     def is_indexed(self, name: str) -> bool:
         return any(_name(node.value) in self._aliases(name) for node in self._of(ast.Subscript))
 
+    def is_exponent(self, name: str) -> bool:
+        powers = (node for node in self._of(ast.BinOp) if isinstance(node.op, ast.Pow))
+        return any(_name(node.right) in self._aliases(name) for node in powers)
+
     def is_flag(self, name: str) -> bool:
         tests = [getattr(node.test, "operand", node.test) for node in self.nodes if hasattr(node, "test")]
         return any(_name(test) in self._aliases(name) for test in tests)
@@ -178,6 +183,8 @@ class Source:
     def keys(self, mapping: str | None = None) -> list[str]:
         """The strings that it looks up in the variable of this name, or in any."""
         pairs = [(node.value, node.slice) for node in self.nodes if isinstance(node, ast.Subscript)]
+        gets = [node for node in self._of(ast.Call) if _name(node.func) == "get" and node.args]
+        pairs += [(getattr(node.func, "value", node), node.args[0]) for node in gets]
         return [
             key.value
             for owner, key in pairs
@@ -263,7 +270,12 @@ def _name(node: ast.AST) -> str:
 def _first_name(node: ast.AST) -> str:
     """The variable in `w`, `self.w`, `w[0]`, `w.value`, `w.ravel()` or `np.array(w)`."""
     if isinstance(node, ast.Call):
-        return _first_name(node.args[0] if node.args else getattr(node.func, "value", node.func))
+        if not re.fullmatch(_CONVERSIONS, _name(node.func)):
+            return ""
+        is_method = isinstance(node.func, ast.Attribute) and _name(node.func.value) not in ("np", "numpy")
+        return _first_name(
+            getattr(node.func, "value", node.func) if is_method or not node.args else node.args[0]
+        )
     if isinstance(node, ast.List) and node.elts:
         return _first_name(node.elts[0])
     is_view = isinstance(node, ast.Subscript) or _name(node) in ("value", "T")

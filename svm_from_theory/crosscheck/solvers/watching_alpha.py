@@ -161,7 +161,7 @@ class DualRun:
         elif missed and (k := self._spoilt_by_dust(missed[0])):
             reason = "it leaves a multiplier a rounding error from its bound, and the cached errors go wrong."
             steps = [Fault(k, "not_pair_optimum", reason, name="bound_test_without_tolerance")]
-        elif missed and any(map(self._follows_stale_errors, missed)):
+        elif missed and self._keeps_errors and any(map(self._follows_stale_errors, missed)):
             steps = [missed[0]._replace(name="stale_error_cache", cause="")]
         elif missed and steps[0] is missed[0]:  # One step can fit a slip by chance, but not all of them.
             slips = [set(re.findall(r"[A-Za-z][^.]*\.", fault.cause)) for fault in missed]
@@ -245,13 +245,21 @@ class DualRun:
                 return k if wrong is not None and moved[self.dust(k)].any() and moved[wrong].all() else 0
         return 0
 
+    @property
+    def _keeps_errors(self) -> bool:
+        """Whether errors last from one step to the next, and are not computed just before each."""
+        cache = self.recording.of("errors", len(self.recording.problem))
+        first = {change.lap: change.tick for change in reversed(cache)}
+        return bool(np.mean([first.get(step.lap, np.inf) < step.tick for step in self.steps[1:]]) < 0.3)
+
     def _follows_stale_errors(self, fault: Fault) -> bool:
         """Whether the step is right for the cached errors, one of which the last step left as it was."""
         cache = self.recording.of("errors", len(self.recording.problem))
         if fault.step < 2 or (found := self._pair(fault.step)) is None:
             return False
         (pair, taken), began = found, self.steps[fault.step - 2].tick
-        held = [change.value for change in cache if began <= change.tick < self.steps[fault.step].tick]
+        step = self.steps[fault.step]
+        held = [change.value for change in cache if began <= change.tick < step.tick]
         for errors in held:
             slope = float(errors[pair.j] - errors[pair.i])
             if pair.low < taken < pair.high and abs(pair.step_for(slope) - taken) <= 1e-9 * abs(taken):
