@@ -15,7 +15,7 @@ from svm_from_theory.crosscheck.mistakes.catalogue import named
 from svm_from_theory.crosscheck.mistakes.detector import Mistake
 from svm_from_theory.crosscheck.solvers import halts
 from svm_from_theory.crosscheck.solvers.finding import Layout
-from svm_from_theory.crosscheck.solvers.programs import Program, stated
+from svm_from_theory.crosscheck.solvers.programs import LibraryCall, stated
 from svm_from_theory.crosscheck.solvers.reading import Reading
 from svm_from_theory.crosscheck.solvers.recording import WATCH_SECONDS, record
 from svm_from_theory.crosscheck.solvers.reruns import Reruns
@@ -69,7 +69,7 @@ class Experiments:
         return [(row, run) for row, run in runs if run.method == method]
 
     @cached_property
-    def _programs(self) -> list[tuple[Trial, Program]]:
+    def _programs(self) -> list[tuple[Trial, LibraryCall]]:
         """What it hands to a library on some of the problems where α is wrong."""
         found = [
             (row, stated(row.reading.asked(row.problem), row.problem))
@@ -176,7 +176,7 @@ class Experiments:
             if counts[mistake.name] > 1 or len(report.mistakes) == 1
         }
         # Code has one rule for b, which shows on many of the problems where b is wrong.
-        sure = {m.name for _, report in reports for m in report.mistakes if report.faults == ("bias",)}
+        sure = {m.name for row, report in reports for m in report.mistakes if row.has_only_wrong_bias}
         # An unfinished SMO reads b from one pair, which two of the rules also do.
         doubtful = {name for name in _RULES if counts[name] == 1} | {
             "bias_from_bounded",
@@ -191,7 +191,7 @@ class Experiments:
         return names - ({"wrong_c"} if self._reading.penalty.value is not None else set())
 
     def _in_answers(self) -> Iterator[Mistake]:
-        judged = [row for row in self._failures if row.report is not None and row.report.faults == ("bias",)]
+        judged = [row for row in self._failures if row.has_only_wrong_bias]
         if judged and all(abs(row.parts.get("bias", 1)) < 1e-6 for row in self.rows if row.parts):
             yield named(
                 "bias_left_out", f'On "{judged[0].name}" its alpha is optimal, but it predicts with b = 0.'
@@ -228,12 +228,12 @@ class Experiments:
 
     def _in_bias(self) -> list[Mistake]:
         """A b that is wrong beside a right α or w, by no rule that we know: at least where it was set."""
-        rows = [row for row in self._failures if row.report is not None and row.report.faults == ("bias",)]
+        rows = [row for row in self._failures if row.has_only_wrong_bias]
         layout = self._reading.layout
         if not rows or layout is None or self._reading.descent:
             return []
         row, b = rows[0], (rows[0].parts or {})["bias"]
-        changes = self._watched(row, row.problem).recording.of("bias", 1)
+        changes = (dict(self._runs).get(row) or self._watched(row, row.problem)).recording.of("bias", 1)
         last = [change for change in changes if np.isclose(abs(change.value[0]), abs(b))][-1:]
         if not last and not layout.by_decision:
             return []  # What we took for b may be another number.

@@ -25,12 +25,12 @@ def causes(row: Trial, seen: DualRun, reruns: Reruns | None) -> Iterator[Mistake
         return
     dust = seen.dust(len(seen.steps) - 1)
     r, b = problem.y - problem.gram @ (alpha * problem.y), (row.parts or {}).get("bias", np.nan)
-    if len(misled := dust[np.abs(r[dust] - b) < 1e-9]) and row.report.faults == ("bias",):
+    if len(misled := dust[np.abs(r[dust] - b) < 1e-9]) and row.has_only_wrong_bias:
         evidence = f"alpha[{misled[0]}] is a rounding error from its bound, and b is read from it."
         yield named("bound_test_without_tolerance", f"{where} {evidence}")
     elif reruns is not None:
         yield from _stall(row, seen, reruns, where)
-    elif row.report.faults == ("bias",) and len(seen.steps) > 1:
+    elif row.has_only_wrong_bias and len(seen.steps) > 1:
         moved = np.flatnonzero(alpha != seen.alphas[-2])
         if np.isclose(b, [*r[moved], r[moved].mean()], atol=1e-7).any() and not row.report.mistakes:
             yield named("bias_from_last_pair", f"{where} b is what that one pair asks for.")

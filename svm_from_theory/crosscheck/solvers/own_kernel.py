@@ -42,10 +42,11 @@ def choices(solver: Solver, family: type) -> list[Any]:
     return [OURS, *names] if callable(slot.default) and slot.default is not EMPTY else [*names, OURS]
 
 
-def first_choices(solver: Solver) -> list[Any]:
-    """For the linear kernel or, failing that, for one that it does have."""
-    others = [choice for family in (Gaussian, Polynomial) for choice in choices(solver, family)[:1]]
-    return list(dict.fromkeys([*choices(solver, Linear), *others]))
+def other_choices(solver: Solver) -> list[Any]:
+    """One choice for each kernel that is not linear, for a solver that may have no linear one."""
+    others = (choice for family in (Gaussian, Polynomial) for choice in choices(solver, family)[:1])
+    linear = choices(solver, Linear)
+    return [choice for choice in dict.fromkeys(others) if choice not in linear]
 
 
 def measured(solver: Solver, problem: Problem, seconds: float = 1.0) -> tuple[Kernel | None, bool]:

@@ -3,14 +3,14 @@
 import contextlib
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from svm_from_theory._arrays import Matrix
+from svm_from_theory._arrays import Matrix, Vector
 from svm_from_theory.crosscheck.solvers import own_kernel
 from svm_from_theory.crosscheck.solvers.battery import descent_probe, probe
 from svm_from_theory.crosscheck.solvers.calling import OURS, Guess, Solver
@@ -19,6 +19,7 @@ from svm_from_theory.crosscheck.solvers.forms import SHAPES, TOGETHER, Form
 from svm_from_theory.crosscheck.solvers.predictions import decision_values
 from svm_from_theory.crosscheck.solvers.recording import record
 from svm_from_theory.crosscheck.solvers.running import OutOfTime, clock, contained
+from svm_from_theory.crosscheck.solvers.slots import EMPTY
 from svm_from_theory.crosscheck.solvers.stand_ins import Idle
 from svm_from_theory.crosscheck.solvers.trials import fit, gap_of, optimum_of
 from svm_from_theory.errors import InvalidInputError
@@ -52,9 +53,9 @@ class Attempt:
 def best_attempt(solver: Solver, told: Mapping[str, Any], seconds: float) -> Attempt:
     """The plainest way to call it, unless another does a whole grade better."""
     unknown = solver.unknown
-    best = None if unknown and told.get("for_marks") else _best_of(_ways(solver, told), told, seconds)
+    best = None if unknown and told.get("for_marks") else _best_of(solver, told, seconds)
     if best is not None and best.quality >= _NO_ANSWER and not told.get("for_marks"):
-        peeking = _best_of(_ways(replace(solver, peeks=True), told), told, seconds)
+        peeking = _best_of(replace(solver, peeks=True), told, seconds)
         best = peeking if peeking.quality <= _POOR else best
     if best is not None and best.has_odd_kernel:
         raise InvalidInputError(
@@ -86,7 +87,7 @@ def _ways(solver: Solver, told: Mapping[str, Any]) -> Iterator[Solver]:
         pairs = ((replace(form, labels="01"), replace(form, labels="signed"), form) for form in forms)
         forms = list(dict.fromkeys(form for pair in pairs for form in pair))
     linear, unknown = own_kernel.choices(solver, Linear), solver.unknown
-    others = [[kernel] for kernel in own_kernel.first_choices(solver) if kernel not in linear]
+    others = [[kernel] for kernel in own_kernel.other_choices(solver)]
     for guesses, kernels in product(product(_GUESSES, repeat=len(unknown)), [linear, *others]):
         guessing = replace(solver, guesses=dict(zip(unknown, guesses, strict=True)))
         for form in forms:
@@ -95,20 +96,17 @@ def _ways(solver: Solver, told: Mapping[str, Any]) -> Iterator[Solver]:
             ]
 
 
-def _best_of(ways: Iterable[Solver], told: Mapping[str, Any], seconds: float) -> Attempt:
+def _best_of(solver: Solver, told: Mapping[str, Any], seconds: float) -> Attempt:
     attempts: list[Attempt] = []
     best: Any = None
-    began = clock()
-    for solver in ways:
-        is_fallback = "kernel" in solver.chosen and solver.chosen["kernel"] not in own_kernel.choices(
-            solver, Linear
-        )
-        if is_fallback and any(attempt.quality <= _POOR for attempt in attempts):
+    began, fallbacks = clock(), own_kernel.other_choices(solver)
+    for way in _ways(solver, told):
+        if way.chosen.get("kernel", EMPTY) in fallbacks and any(a.quality <= _POOR for a in attempts):
             continue  # Another kernel is only for a solver that gives no answer with the linear one.
         try:
-            attempts.append(_attempt(solver, told, seconds))
+            attempts.append(_attempt(way, told, seconds))
         except OutOfTime:
-            attempts.append(Attempt(solver, _NO_ANSWER))
+            attempts.append(Attempt(way, _NO_ANSWER))
         best = attempts[-1] if len(attempts) == 1 or _beats(attempts[-1], best, seconds) else best
         patience = min(seconds, 0.5 if best.quality == _SEPARATES and len(attempts) > 1 else 4.0)
         if best.quality == EXACT or clock() - began > patience:
@@ -140,7 +138,7 @@ def _beats(new: Attempt, best: Attempt, seconds: float) -> bool:
             parts = fit(new.solver, other, seconds).parts(new.layouts[0])
         except (Exception, SystemExit, OutOfTime):
             return False
-        if np.mean((decision_values(other, parts, other.X) > 0) != (other.y > 0)) > 0.25:
+        if _errors(other, decision_values(other, parts, other.X)) > 0.25:
             return False
     return True
 
@@ -179,7 +177,7 @@ def _attempt(solver: Solver, told: Mapping[str, Any], seconds: float) -> Attempt
         if error.args[0].startswith("The reading"):
             raise
         return Attempt(solver, _NO_ANSWER)
-    errors = float(np.mean((f > 0) != (problem.y > 0)))
+    errors = _errors(problem, f)
     quality = EXACT if spread < 0.01 else _SEPARATES if errors < 0.25 else _POOR
     return Attempt(
         solver,
@@ -190,6 +188,11 @@ def _attempt(solver: Solver, told: Mapping[str, Any], seconds: float) -> Attempt
         is_odd and not confirmed and quality != EXACT,
         errors,
     )
+
+
+def _errors(problem: Problem, f: Vector) -> float:
+    """The share of the points that f puts in the wrong class."""
+    return float(np.mean((f > 0) != (problem.y > 0)))
 
 
 def _are_counts(alpha: Any) -> bool:

@@ -24,7 +24,7 @@ _CAUSE = "The library must minimise (1/2) alpha^T Q alpha - sum(alpha), with Q[i
 
 
 @dataclass(frozen=True, eq=False)
-class Program:
+class LibraryCall:
     """The objective ½αᵀPα + qᵀα that a `library` function got at this `call`, and the α that it gave back."""
 
     problem: Problem
@@ -83,7 +83,7 @@ class Program:
         return bool(np.abs(problem.dual_data.project(alpha) - alpha).max() <= 1e-6 * alpha.max())
 
 
-def stated(solver: Solver, problem: Problem) -> Program | None:
+def stated(solver: Solver, problem: Problem) -> LibraryCall | None:
     """The first program in one variable for each point that it gives cvxopt, qpsolvers or SciPy."""
     n, found = len(problem), list[Any]()
 
@@ -116,7 +116,7 @@ def stated(solver: Solver, problem: Problem) -> Program | None:
     if len(found) < 4 or found[2] is None or np.shape(found[2]) != (n, n):
         return None
     library, call, P, q, *answer = found
-    return Program(problem, library, call, P, q, np.ravel(answer[0]) if np.size(answer) == n else None)
+    return LibraryCall(problem, library, call, P, q, np.ravel(answer[0]) if np.size(answer) == n else None)
 
 
 def _matrices(given: Mapping[str, Any]) -> tuple[Any, Any]:

@@ -8,7 +8,7 @@ import os
 import re
 import sysconfig
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -122,19 +122,21 @@ class Source:
         stores = [node for node in self._of(ast.Assign) if _name(node.value) == name]
         return {name, *(t.attr for node in stores for t in node.targets if isinstance(t, ast.Attribute))}
 
+    def _is_among(self, name: str, nodes: Iterable[ast.AST]) -> bool:
+        return not self._aliases(name).isdisjoint(map(_name, nodes))
+
     def is_called(self, name: str) -> bool:
-        return any(_name(node.func) in self._aliases(name) for node in self._of(ast.Call))
+        return self._is_among(name, (node.func for node in self._of(ast.Call)))
 
     def is_indexed(self, name: str) -> bool:
-        return any(_name(node.value) in self._aliases(name) for node in self._of(ast.Subscript))
+        return self._is_among(name, (node.value for node in self._of(ast.Subscript)))
 
     def is_exponent(self, name: str) -> bool:
-        powers = (node for node in self._of(ast.BinOp) if isinstance(node.op, ast.Pow))
-        return any(_name(node.right) in self._aliases(name) for node in powers)
+        return self._is_among(name, (n.right for n in self._of(ast.BinOp) if isinstance(n.op, ast.Pow)))
 
     def is_flag(self, name: str) -> bool:
-        tests = [getattr(node.test, "operand", node.test) for node in self.nodes if hasattr(node, "test")]
-        return any(_name(test) in self._aliases(name) for test in tests)
+        tests = (node.test for node in self.nodes if hasattr(node, "test"))
+        return self._is_among(name, (getattr(test, "operand", test) for test in tests))
 
     def is_stored(self, attribute: str) -> bool:
         return any(n.attr == attribute and isinstance(n.ctx, ast.Store) for n in self._of(ast.Attribute))
@@ -157,7 +159,8 @@ class Source:
 
     def attributes(self, owner: str) -> list[str]:
         """What it reads from the object of this name."""
-        read = (node for node in self._of(ast.Attribute) if _name(node.value) in self._aliases(owner))
+        aliases = self._aliases(owner)
+        read = (node for node in self._of(ast.Attribute) if _name(node.value) in aliases)
         return list(dict.fromkeys(node.attr for node in read if isinstance(node.ctx, ast.Load)))
 
     def returned(self, function: Any) -> tuple[str, ...]:

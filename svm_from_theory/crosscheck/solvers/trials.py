@@ -54,6 +54,10 @@ class Trial:
         """Whether its α or w is wrong, and not only what follows from them."""
         return self.report is not None and bool({"feasible", "optimal"} & set(self.report.faults))
 
+    @property
+    def has_only_wrong_bias(self) -> bool:
+        return self.report is not None and self.report.faults == ("bias",)
+
     def settings(self, *roles: str) -> str:
         """The values that it was run with, in words."""
         assert self.reading is not None

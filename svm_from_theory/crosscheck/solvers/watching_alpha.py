@@ -81,7 +81,7 @@ class DualRun:
     @property
     def is_pegasos(self) -> bool:
         """Whether α only weighs the points in a descent: a step shrinks all of it, and adds to one entry."""
-        if not self.solver.takes("lambda") or len(self.steps) < len(self.recording.problem) // 2:
+        if len(self.steps) < len(self.recording.problem) // 2:
             return False
         before, after = self.alphas[:-1], self.alphas[1:]
         raised, lowered, used = (
