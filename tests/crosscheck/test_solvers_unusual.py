@@ -6,6 +6,7 @@ from scipy.optimize import minimize
 
 from svm_from_theory import Problem, solve
 from svm_from_theory.crosscheck import check_solver
+from svm_from_theory.crosscheck.solvers.battery import LEVELS
 from svm_from_theory.errors import InvalidInputError
 from svm_from_theory.testing import assert_solver_correct
 from tests.crosscheck.classroom import Descent, Smo
@@ -375,3 +376,32 @@ def test_errors_that_are_computed_afresh_but_wrongly_are_not_called_stale():
         return alpha
 
     assert names(check_solver(wrong_axis, levels="soft", seconds=1)) == {"wrong_step"}
+
+
+def with_c_in_its_code(X, y):
+    return optimum(X, y, 1.0).alpha
+
+
+def ignores_its_kernel(X, y, C, kernel):
+    return optimum(X, y, C).alpha
+
+
+class KeepsOnlyW:
+    def fit(self, X, y, C, kernel):
+        solution = optimum(X, y, C if kernel else None)
+        self.w, self.b = solution.w, solution.bias
+
+
+@pytest.mark.parametrize(
+    ("solver", "levels"),
+    [
+        (with_c_in_its_code, ["soft"]),
+        (ignores_its_kernel, LEVELS),
+        (KeepsOnlyW, LEVELS),
+        (Filled, ["soft"]),
+    ],
+)
+def test_a_limit_that_a_report_only_notes_still_costs_marks(solver, levels):
+    assert check_solver(solver, levels=levels).passed
+    with pytest.raises(AssertionError):
+        assert_solver_correct(solver, levels=levels)

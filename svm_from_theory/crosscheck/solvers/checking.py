@@ -166,7 +166,7 @@ def _posed(reading: Reading, level: str, name: str, problem: Problem) -> Trial:
         lack = "a descent is not held to badly conditioned problems"
     if not problem.is_linear and not solver.takes("kernel", "K", "Q") and reading.kernel is None:
         lack = "the solver takes no kernel"
-    elif not problem.is_linear and (slot := solver.slot("kernel")) and not solver.source.reads(slot.name):
+    elif not problem.is_linear and not reading.for_marks and _ignores_its_kernel(solver):
         lack = "the solver does not use its kernel"
     if reading.is_plane and problem.X.shape[1] != 2:
         lack = "the solver takes two features only"
@@ -196,6 +196,11 @@ def _posed(reading: Reading, level: str, name: str, problem: Problem) -> Trial:
     ):
         lack = "no boundary of its kind separates these points"
     return Trial(level, name, problem, "skipped", lack, reading=reading)
+
+
+def _ignores_its_kernel(solver: Solver) -> bool:
+    slot = solver.slot("kernel")
+    return slot is not None and not solver.source.reads(slot.name)
 
 
 def _with_own_kernel(reading: Reading, problem: Problem) -> tuple[Reading, Problem, str]:

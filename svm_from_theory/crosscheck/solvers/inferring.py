@@ -58,11 +58,12 @@ def infer(solver: Solver, told: Mapping[str, Any], seconds: float) -> tuple[Read
             solver = solver.choosing(**{role: value})
     attempt = best_attempt(solver, told, seconds)
     reading, steps = Reading(attempt.solver, next(iter(attempt.layouts), None)), None
+    reading = replace(reading, for_marks=told.get("for_marks", False))
     if attempt.fitted is not None and reading.layout is not None:
         reading = replace(
             reading, kernel=None if attempt.fitted.problem.is_linear else attempt.fitted.problem.kernel
         )
-        if not solver.is_plain or attempt.solver.form.columns:
+        if not reading.for_marks and (not solver.is_plain or attempt.solver.form.columns):
             reading = replace(reading, is_plane=is_plane(attempt, seconds))
         if "standardises" not in told and not solver.takes("K", "Q"):
             reading = replace(reading, standardises=does_standardise(attempt, seconds))
@@ -111,7 +112,7 @@ def _by_method(
         penalty = Penalty.by("1/(N lambda)", *own, "as in Pegasos")
     if not penalty and not (reading.descent and is_primal):
         penalty = stated_penalty(solver, attempt.fitted)
-    if penalty == Penalty() and solver.source.averages_slacks and not told.get("for_marks"):
+    if penalty == Penalty() and solver.source.averages_slacks and not reading.for_marks:
         penalty = Penalty(None, -1, "C/N, since its code takes the mean of the slacks")
     elif penalty == Penalty() and reading.descent and (own := regulariser(solver)):
         penalty = Penalty.by("C", *own, "its own setting")

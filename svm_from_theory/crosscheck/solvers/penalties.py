@@ -99,7 +99,8 @@ def nearest_penalty(reading: Reading, attempt: Attempt, is_descent: bool, second
     """With no steps to go by: the usual meaning of its setting that its answer is nearest."""
     own = regulariser(reading.solver)
     if own is None and not is_descent:
-        return _hidden_penalty(reading, seconds) or Penalty(math.inf, 0, HARD)
+        hidden = None if reading.for_marks else _hidden_penalty(reading, seconds)
+        return hidden or Penalty(math.inf, 0, HARD)
     why = "a guess: the usual form that its answer is nearest"
     if own is None:
         options = [

@@ -92,7 +92,7 @@ class Reading(Report):
     """How a solver was understood. `bias` is "free", "none" or "penalised". A `descent` is graded by its gap.
 
     `kernel` is the one that it always uses, if that is not the linear one. If it `is_plane`, it takes two
-    features only.
+    features only. A reading `for_marks` excuses it from no problem that it was set.
     """
 
     solver: Solver
@@ -103,6 +103,7 @@ class Reading(Report):
     standardises: bool = False
     kernel: Kernel | None = None
     is_plane: bool = False
+    for_marks: bool = False
 
     @property
     def choices(self) -> tuple[str, ...]:

@@ -98,7 +98,11 @@ def run(trial: Trial, tol: float | None, seconds: float) -> Trial:
             trial = replace(trial, parts=parts)
             report, gap = judged(problem, parts, reading, tol)
     except ValueError as error:
-        if trial.parts is None and not problem.is_linear and not reading.solver.is_plain:
+        if (
+            trial.parts is None
+            and not problem.is_linear
+            and not (reading.solver.is_plain or reading.for_marks)
+        ):
             return replace(trial, outcome="skipped", detail="we found no multipliers, which a kernel needs")
         return replace(trial, detail=f"unusable answer: {error}")
     except ModuleNotFoundError:  # In a browser.
